@@ -1,0 +1,1 @@
+"""The programs: the worker, the endpoint, the command line and the embedded servers."""

@@ -1,0 +1,1 @@
+"""The Redis and the Kafka broker that start when no address is given."""

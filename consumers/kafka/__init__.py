@@ -1,0 +1,1 @@
+"""The worker, and all else that talks to Kafka."""

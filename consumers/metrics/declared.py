@@ -1,0 +1,48 @@
+"""Every metric. No label holds search text.
+
+Gauges say how the values of several processes combine, since `run` and `serve` can have many.
+"""
+
+from prometheus_client import Counter, Gauge, Histogram
+
+_LOOKUP_S = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1)
+_COUNTING_S = (0.05, 0.1, 0.25, 0.5, 1, 2, 2.5, 3, 5, 10, 30, 60, 300, 1800)
+
+
+def _gauge(name: str, about: str, *labels: str) -> Gauge:
+    return Gauge(name, about, labels, multiprocess_mode="mostrecent")
+
+
+counted = Counter("querygram_searches_counted", "Searches counted.")
+dropped = Counter("querygram_searches_dropped", "Messages not counted.", ["reason"])
+late = Counter("querygram_searches_late", "Searches that arrived over a minute after their time.")
+future = Counter("querygram_searches_future", "Searches from the future, counted on arrival.")
+counting_delay = Histogram(
+    "querygram_search_to_counted_seconds",
+    "Time from the arrival of a batch's oldest search until it is counted.",
+    buckets=_COUNTING_S,
+)
+lag = _gauge("querygram_consumer_lag", "Messages on this worker's partitions not yet dealt with.")
+rewinds = Counter("querygram_rewinds", "Times a worker went back to the offsets in Redis.")
+records_lost = Counter("querygram_records_lost", "Records that Kafka deleted before we read them.")
+retention_short = _gauge(
+    "querygram_kafka_retention_short", "1 if Kafka keeps less than the longest window."
+)
+expiry_backlog = _gauge(
+    "querygram_expiry_backlog_seconds", "How long the oldest pending expiry has been due."
+)
+
+lookup_latency = Histogram(
+    "querygram_lookup_seconds", "Time to answer a lookup.", ["route"], buckets=_LOOKUP_S
+)
+empty_answers = Counter("querygram_lookups_empty", "Lookups with no result.", ["route"])
+cached_answers = Counter("querygram_lookups_cached", "Lookups answered from the cache.", ["route"])
+failed_lookups = Counter("querygram_lookups_failed", "Lookups answered with a 503.", ["route"])
+staleness = _gauge("querygram_staleness_seconds", "Time since the endpoint last heard from Redis.")
+shown_grams = _gauge("querygram_shown_grams", "Grams at or over the floor.")
+
+redis_up = _gauge("querygram_redis_up", "1 if Redis answers.")
+redis_memory = _gauge("querygram_redis_memory_bytes", "Memory that Redis uses, on all primaries.")
+redis_memory_limit = _gauge(
+    "querygram_redis_memory_limit_bytes", "Redis's maxmemory on all primaries, or 0 for none."
+)

@@ -1,0 +1,1 @@
+"""What happens to a search: reading, tokenizing, counting, ranking and tagging."""

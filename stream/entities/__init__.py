@@ -1,0 +1,1 @@
+"""Taggers that find named things in searches."""

@@ -1,0 +1,1 @@
+"""The one read path: counts to suggestions."""

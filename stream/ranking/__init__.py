@@ -1,0 +1,1 @@
+"""Language models, typos and significance, as pure functions."""

@@ -1,0 +1,1 @@
+"""Messages, server logs and files to searches."""

@@ -1,0 +1,1 @@
+"""Frequency tables, comparisons, keywords and evaluation."""

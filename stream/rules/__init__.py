@@ -1,0 +1,1 @@
+"""What is never counted or never shown."""

@@ -1,0 +1,1 @@
+"""Folding, tokenizing, expert syntax and grams."""
