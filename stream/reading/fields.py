@@ -1,0 +1,116 @@
+"""The one place where values from any source are checked and become a search."""
+
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from msgspec import UNSET
+
+from stream.core.search import (
+    DEFAULT_SEGMENT,
+    MAX_MESSAGE_BYTES,
+    MAX_QUERY_CHARS,
+    MAX_SEGMENT_CHARS,
+    MAX_SEGMENTS,
+    UNNAMED_USER,
+    Drop,
+    Reason,
+    Search,
+)
+from stream.core.settings import Settings
+from stream.reading.samples import json_type, shape_of
+from stream.reading.times import TimeReader
+
+EMPTY_QUERY = Drop(Reason.NO_QUERY, "the query is empty")
+MATCH_ALL = Drop(Reason.NOT_A_SEARCH, "a request for every document")
+TOO_LARGE = Drop(Reason.TOO_LARGE, f"over the limit of {MAX_MESSAGE_BYTES:,} bytes")
+
+
+class SearchMaker:
+    def __init__(self, settings: Settings, times: TimeReader | None = None) -> None:
+        self.times = times or TimeReader(settings)
+        self._index_segments = settings.index_segments
+        self.segment_of_index = lru_cache(maxsize=4 * MAX_SEGMENTS)(self._segment_of_index)
+
+    def make(
+        self,
+        query: object,
+        user: object = UNSET,
+        time: object = None,
+        segment: object = None,
+        hits: object = None,
+        search_id: object = None,
+    ) -> Search | Drop:
+        """`user` is UNSET where the source doesn't track users."""
+        if not isinstance(query, str):
+            if query is None:
+                return EMPTY_QUERY
+            return Drop(Reason.MALFORMED, f"the query is {json_type(query)}, not text")
+        if fault := query_fault(query):
+            return fault
+        for role, value in (("user", user), ("id", search_id), ("segment", segment)):
+            if isinstance(value, bool | list | dict):
+                reason = Reason.BAD_SEGMENT if role == "segment" else Reason.MALFORMED
+                return Drop(reason, f"the {role} is {json_type(value)}, not text or a number")
+        try:
+            time_ms = None if time is None or time == "" else self.times.read(time)
+        except ValueError:
+            return bad_time(time)
+        name = self.segment(_as_text(segment))
+        if isinstance(name, Drop):
+            return name
+        who = None if user is UNSET else user_named(_as_text(user))
+        return Search(query, who, time_ms, name, hit_count(hits), _as_text(search_id) or None)
+
+    def segment(self, name: str) -> str | Drop:
+        name = name.strip()
+        if len(name) > MAX_SEGMENT_CHARS or not name.isprintable():
+            return Drop(
+                Reason.BAD_SEGMENT,
+                f"a segment is at most {MAX_SEGMENT_CHARS} printable characters: {shape_of(name)}",
+            )
+        if self._index_segments:
+            name = self.segment_of_index(name) or name
+        return name or DEFAULT_SEGMENT
+
+    def _segment_of_index(self, index: str) -> str | None:
+        """The segment that `index_segments` gives: by exact name, else by the longest pattern."""
+        patterns = [pattern for pattern in self._index_segments if fnmatchcase(index, pattern)]
+        best = index if index in self._index_segments else max(patterns, key=len, default=None)
+        return None if best is None else self._index_segments[best]
+
+
+def query_fault(query: str) -> Drop | None:
+    if len(query) > MAX_QUERY_CHARS:
+        detail = f"{len(query):,} characters; the limit is {MAX_QUERY_CHARS:,}"
+        return Drop(Reason.QUERY_TOO_LONG, detail)
+    words = query.strip()
+    return EMPTY_QUERY if not words else MATCH_ALL if words == "*:*" else None
+
+
+def bad_time(value: object) -> Drop:
+    seen = shape_of(value) if isinstance(value, str) else json_type(value)
+    return Drop(Reason.BAD_TIME, f"not a time that can be read (see time_format): {seen}")
+
+
+def user_named(name: str) -> str:
+    name = name.strip()
+    return UNNAMED_USER if name == "-" else name
+
+
+def hit_count(value: object) -> int | None:
+    """Only zero matters to the counts, so a count that can't be read is unknown, not a fault."""
+    if isinstance(value, dict):  # Elasticsearch's {"value": 12, "relation": "eq"}
+        value = value.get("value")
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return None
+    try:
+        count = int(float(value.replace(",", "") if isinstance(value, str) else value))
+    except (ValueError, OverflowError):
+        return None
+    return count if count >= 0 else None
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else str(value)

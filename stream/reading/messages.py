@@ -1,0 +1,102 @@
+"""One Kafka message, or one line of POST /searches, to a search."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+import msgspec
+from msgspec import UNSET, UnsetType
+
+from stream.core.search import (
+    DEFAULT_SEGMENT,
+    MAX_MESSAGE_BYTES,
+    MAX_QUERY_CHARS,
+    MAX_SEGMENT_CHARS,
+    UNNAMED_USER,
+    Drop,
+    Reason,
+    Search,
+)
+from stream.core.settings import Settings
+from stream.reading.fields import TOO_LARGE, SearchMaker
+from stream.reading.lines import LineReader, hint_for
+from stream.reading.records import given_fields
+from stream.reading.times import epoch_ms
+
+
+class _Native(msgspec.Struct, gc=False):
+    """The native message as nearly every producer writes it. Anything else takes the long way."""
+
+    query: str
+    user: str | int | UnsetType | None = UNSET
+    time: datetime | int | float | None = None
+    segment: str = DEFAULT_SEGMENT
+    hits: int | None = None
+    id: str | int | None = None
+
+
+def message_reader(settings: Settings) -> Callable[[bytes | None], Search | Drop]:
+    """A reader for one partition: it may remember recent lines. It never raises."""
+    maker = SearchMaker(settings)
+    read_line = LineReader(settings, maker).read
+
+    def read_any(message: bytes | None) -> Search | Drop:
+        if message is None:
+            return Drop(Reason.NULL, "a message without a value")
+        if len(message) > MAX_MESSAGE_BYTES:
+            return Drop(Reason.TOO_LARGE, f"{len(message):,} bytes, {TOO_LARGE.detail}")
+        try:
+            return read_line(message.decode("utf-8-sig"))
+        except UnicodeDecodeError as error:
+            detail = f"{error.reason} at byte {error.start:,} of {len(message):,}"
+            return Drop(Reason.NOT_UTF8, detail)
+
+    remapped = given_fields(settings) or settings.index_segments or settings.time_format
+    if remapped or settings.format not in ("auto", "json"):
+        return read_any
+    decode = msgspec.json.Decoder(_Native).decode
+    moment_ms = maker.times.moment_ms
+
+    def read_native(message: bytes | None) -> Search | Drop:
+        if not message or len(message) > MAX_MESSAGE_BYTES or message[0] != 0x7B:  # {
+            return read_any(message)
+        try:
+            native = decode(message)
+            time = native.time
+            if time is not None:
+                time = moment_ms(time) if isinstance(time, datetime) else epoch_ms(time)
+        except (ValueError, OverflowError, RecursionError):
+            return read_any(message)
+        query, user, segment, hits = native.query, native.user, native.segment, native.hits
+        if (
+            not 0 < len(query) <= MAX_QUERY_CHARS
+            or query.strip() in ("", "*:*")
+            or (hits is not None and hits < 0)
+            or (segment != DEFAULT_SEGMENT and not _is_tidy(segment))
+        ):
+            return read_any(message)
+        if user is UNSET:
+            user = None
+        elif user is None or (user := str(user).strip()) == "-":
+            user = UNNAMED_USER
+        search_id = None if native.id is None else str(native.id) or None
+        return Search(query, user, time, segment, hits, search_id)
+
+    return read_native
+
+
+def format_hint(message: bytes, settings: Settings) -> str | None:
+    """Which setting to try, for a message that was dropped. It never quotes a value."""
+    if not message or len(message) > MAX_MESSAGE_BYTES:
+        return None
+    try:
+        return hint_for(message.decode("utf-8-sig"), settings)
+    except UnicodeDecodeError:
+        return "messages must be UTF-8 text or JSON, not Avro, Protobuf or another encoding"
+
+
+def _is_tidy(segment: str) -> bool:
+    return (
+        0 < len(segment) <= MAX_SEGMENT_CHARS
+        and segment.isprintable()
+        and segment == segment.strip()
+    )
