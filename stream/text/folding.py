@@ -1,0 +1,127 @@
+"""Text has a written form, which is shown, and a folded form, which is matched.
+
+`Café ＣＲÈＭＥ` is written `café crème` and folded `cafe creme`.
+"""
+
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cache
+from itertools import accumulate
+
+import regex
+
+from stream.text.hangul import KEYS_OF_JAMO
+
+_TABLE_LIMIT = 50_000
+_JOINERS = "\u200c\u200d"
+_INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cf}\N{ARABIC TATWEEL}]")
+# NFKC would turn these into something that reads differently: 1½ into 11⁄2, Nike™ into NikeTM.
+_NOT_NORMALIZED = regex.compile(r"[¼-¾⅐-⅟™℠ำຳㄱ-ㅣ]")
+_LOOKALIKES = {
+    **dict.fromkeys("‘’‛ʼ´′׳", "'"),
+    **dict.fromkeys("“”„‟″", '"'),
+    **dict.fromkeys("‐‑‒–−", "-"),
+    "İ": "i",
+}
+# Marks on Latin, Greek, Hebrew and Arabic letters. In other scripts a mark changes the letter.
+_ACCENT = regex.compile(
+    r"[\p{Mn}&&[\u0300-\u036f\u0590-\u06ff\u08a0-\u08ff\u1ab0-\u1aff\u1dc0-\u1dff]]", regex.V1
+)
+_CYRILLIC = regex.compile(r"\p{Cyrillic}")
+# Letters that people type without their stroke or ligature, but Unicode doesn't take apart.
+_PLAIN_LETTERS = {
+    **dict(zip("ıøłđðħŧё", "iolddhtе", strict=True)),
+    **{"æ": "ae", "œ": "oe", "þ": "th"},
+    **dict.fromkeys(_JOINERS, ""),
+}
+# Normalizing is quadratic in a run of marks, and no script stacks more than a few.
+_SURPLUS_MARKS = regex.compile(r"(?<=\p{M}{8})\p{M}+")
+# Persian and Indic spelling uses the joiners. Elsewhere they only hide inside a word.
+_STRAY_JOINER = regex.compile(rf"(?<![\u0600-\u0dff])[{_JOINERS}]")
+
+
+class _Table(dict[int, str]):
+    """A table for str.translate that works out each character when it first meets it."""
+
+    def __init__(self, convert: Callable[[str], str]) -> None:
+        self._convert = convert
+
+    def __missing__(self, code: int) -> str:
+        if len(self) >= _TABLE_LIMIT:
+            self.clear()
+        converted = self[code] = self._convert(chr(code))
+        return converted
+
+
+def base_language(language: str) -> str:
+    """`pt` for `pt-BR`."""
+    return language.replace("_", "-").partition("-")[0].lower()
+
+
+def _clean_character(character: str) -> str:
+    if character in _JOINERS or _NOT_NORMALIZED.match(character):
+        return character
+    if _INVISIBLE.match(character):
+        return ""
+    if character.isspace() or unicodedata.category(character) in ("Cc", "Cs"):
+        return " "
+    if character not in _LOOKALIKES:
+        character = unicodedata.normalize("NFKC", character)
+    return "".join(_LOOKALIKES.get(part, part) for part in character)
+
+
+@cache
+def _cleaning_table(language: str) -> _Table:
+    if base_language(language) in ("tr", "az"):
+        return _Table(lambda character: _clean_character(character).replace("I", "ı"))
+    return _Table(_clean_character)
+
+
+def _fold_character(character: str) -> str:
+    if character in _PLAIN_LETTERS:
+        return _PLAIN_LETTERS[character]
+    if _CYRILLIC.match(character):
+        return character.casefold()
+    if character.isdecimal():
+        return str(int(character))
+    form: unicodedata._NormalizationForm = "NFKD" if "ㄱ" <= character <= "ㅣ" else "NFD"
+    parts = _ACCENT.sub("", unicodedata.normalize(form, character)).casefold()
+    plain = "".join(KEYS_OF_JAMO.get(part) or _PLAIN_LETTERS.get(part, part) for part in parts)
+    return unicodedata.normalize("NFC", plain)
+
+
+_FOLDING_TABLE = _Table(_fold_character)
+
+
+def clean(text: str, language: str = "en") -> str:
+    """Lower case, with one form of each character and none that can't be seen."""
+    return text.translate(_cleaning_table(language)).lower()
+
+
+def place_before_cleaning(text: str, place: int, language: str = "en") -> int:
+    """The index in `text` of what stands at `place` in `clean(text)`."""
+    if text.isascii():
+        return place
+    table = _cleaning_table(language)
+    return bisect_right(list(accumulate(len(table[ord(c)]) for c in text)), place)
+
+
+def written_form(cleaned: str) -> str:
+    """Cleaned text with its marks composed."""
+    if cleaned.isascii():
+        return cleaned
+    if not cleaned.isalnum():
+        cleaned = _SURPLUS_MARKS.sub("", _STRAY_JOINER.sub("", cleaned))
+    return unicodedata.normalize("NFC", cleaned)
+
+
+def fold_written(written: str) -> str:
+    return written if written.isascii() else written.translate(_FOLDING_TABLE)
+
+
+def fold(text: str, language: str = "en") -> str:
+    """The form that is matched: no case, no accents, and Korean as its keys."""
+    if text.isascii() and text.isprintable():
+        return text.lower()
+    return fold_written(written_form(clean(text, language)))
