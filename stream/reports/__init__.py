@@ -1,1 +1,1 @@
-"""Frequency tables, comparisons, keywords and evaluation."""
+"""What the counts say: frequency tables, comparisons, keywords and the quality of suggestions."""
