@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import Any
 
 _MOST_LINES_IN_A_ROW = 300
 
@@ -30,9 +31,7 @@ def split_rows(blocks: Iterable[list[str]], delimiter: str, width: int) -> Itera
         waiting = lines[place:]
 
 
-def _row_at(
-    lines: list[str], place: int, dialect: "csv._reader.Dialect", width: int
-) -> tuple[list[str], int]:
+def _row_at(lines: list[str], place: int, dialect: Any, width: int) -> tuple[list[str], int]:
     """The row that starts at a line, and the number of lines that it takes."""
     line, delimiter = lines[place], dialect.delimiter
     if '"' in line:

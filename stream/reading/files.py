@@ -1,27 +1,51 @@
-"""A log file of any kind, recognised by its content, to searches."""
+"""A log file of any kind to searches."""
 
-from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any, Self
 
-from stream.core.search import Drop, Search
+import msgspec
+
+from stream.core.search import MAX_MESSAGE_BYTES, Drop, Reason, Search
 from stream.core.settings import Settings
-from stream.reading.fields import SearchMaker
-from stream.reading.layout import sheet_table, text_table
+from stream.reading.content import Lines, json_fields, recognise
+from stream.reading.fields import TOO_LARGE, SearchMaker, query_fault
+from stream.reading.formats import SERVERS
+from stream.reading.layout import Table
 from stream.reading.messages import message_reader
 from stream.reading.options import FileOptions
-from stream.reading.records import given_fields
+from stream.reading.records import ROLES, given_fields, value_at
 from stream.reading.source import Source
-from stream.reading.tables import settled_times, table_searches
+from stream.reading.tables import table_searches, table_times
+from stream.reading.time_column import settled_times
+from stream.reading.times import TimeReader
+
+_NO_MATCH = Drop(Reason.NO_QUERY, "no match for --extract")
+_RECORDS_TRIED = 50
 
 
 class LogFile:
+    """Opening it raises QuerygramError for whatever would spoil the whole file.
+
+    `options` are the fields of FileOptions. A path of `-` is standard input.
+    """
+
     def __init__(self, path: str, settings: Settings, **options: Any) -> None:
         self._options = FileOptions(**options)
         self._settings = settings
         self._source = Source(path, self._options.encoding)
         self.name, self.size = self._source.name, self._source.size
-        self.digest = self._source.digest()
+        try:
+            self.digest = self._source.digest()
+            given = given_fields(settings)
+            self._content = recognise(
+                self._source, settings.format, given, self._options, ["query"]
+            )
+            self._times = self._settle(given)
+        except BaseException:
+            self._source.close()
+            raise
+        self._source.file.seek(0)
 
     def __enter__(self) -> Self:
         return self
@@ -31,23 +55,76 @@ class LogFile:
 
     @property
     def position(self) -> int:
-        return self._source.file.tell()
+        """The bytes read so far, of `size`."""
+        return self.size if self._source.file.closed else self._source.file.tell()
+
+    @property
+    def description(self) -> str:
+        """How the file is read, so that a wrong guess is seen. It quotes no data."""
+        if isinstance(self._content, Table):
+            layout = self._content.layout
+            places = [
+                f"{r} in column {layout.columns[r] + 1}" for r in ROLES if r in layout.columns
+            ]
+            return f"a table with the {', '.join(places)}"
+        if self._content.format == "json":
+            paths = given_fields(self._settings)
+            return ", ".join(["JSON", *(f"the {role} in {path}" for role, path in paths.items())])
+        if self._content.format in ("auto", "text"):
+            return "one search" if self._options.whole_file else "a list with one search a line"
+        return SERVERS.get(self._content.format, SERVERS["elasticsearch"])
 
     def rows(self) -> Iterator[Search | Drop]:
-        source, given = self._source, given_fields(self._settings)
-        if source.is_workbook:
-            table = sheet_table(source, given, self._options, ["query"])
+        """A search or a drop for each row that isn't blank, from the start."""
+        maker = SearchMaker(self._settings, self._times)
+        if isinstance(self._content, Table):
+            rows = table_searches(self._content, maker)
+        elif self._options.whole_file or (self._options.extract and self._content.format == "auto"):
+            texts = self._content.read()
+            rows = (Search(text) if len(text) <= MAX_MESSAGE_BYTES else TOO_LARGE for text in texts)
         else:
-            start = list(islice(chain.from_iterable(source.blocks()), 200)) or [""]
-            table = (
-                None
-                if start[0][:1] == "{"
-                else text_table(source, start, given, self._options, ["query"])
-            )
-        if table:
-            times = settled_times(self.name, table, self._settings, self._options.day_first)
-            return table_searches(table, SearchMaker(self._settings, times))
-        read = message_reader(self._settings)
-        return (
-            read(line.encode()) for line in chain.from_iterable(source.blocks()) if line.strip()
+            rows = map(message_reader(self._settings, maker), map(str.encode, self._content.read()))
+        cut = self._options.extract or self._options.whole_file
+        return map(self._extracted, rows) if cut else rows
+
+    def _extracted(self, row: Search | Drop) -> Search | Drop:
+        if isinstance(row, Drop):
+            return row
+        query = self._options.extracted(row.query)
+        if query is None:
+            return _NO_MATCH
+        row.query = query
+        return query_fault(query) or row
+
+    def _settle(self, given: dict[str, str]) -> TimeReader:
+        """Fixes the format, the fields and the way that times are written, for the whole file."""
+        content, day_first = self._content, self._options.day_first
+        if isinstance(content, Table):
+            return settled_times(self.name, lambda: table_times(content), self._settings, day_first)
+        changes: dict[str, Any] = {"format": content.format}
+        time_field = None
+        if content.format == "json":
+            fields = json_fields(self.name, content, given, ["query"])
+            time_field = fields.get("time")
+            changes |= {
+                f"{role}_field": fields[role] for role in ROLES if fields.get(role, role) != role
+            }
+        self._settings = msgspec.structs.replace(self._settings, **changes)
+        return settled_times(
+            self.name,
+            lambda: _json_times(content, time_field),
+            self._settings,
+            day_first,
+            strict=False,
         )
+
+
+def _json_times(lines: Lines, path: str | None) -> Iterator[tuple[int, str]]:
+    """The times that are text. A file that starts with numbers isn't read to its end for them."""
+    if path and any(
+        isinstance(value_at(record, path), str)
+        for record in islice(lines.records(), _RECORDS_TRIED)
+    ):
+        for number, record in enumerate(lines.records(), 1):
+            if isinstance(time := value_at(record, path), str) and time:
+                yield number, time

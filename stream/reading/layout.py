@@ -133,14 +133,15 @@ def _may_be_header(rows: Rows, number: int, columns: dict[str, int], given: dict
             and not any(map(_STARTS_WITH_DIGIT.match, row))
             and (not any(_filled(above) >= _filled(row) for above in rows[:number]))
         )
-    if len(columns) > 1 or "query" in given:
+    below = rows[number + 1 :]
+    if "query" in given or (len(columns) > 1 and (number == 0 or _usual_width(below) != 1)):
         return True
     if _filled(row) == 1:
         above = [cells for cells in rows[:number] if _filled(cells)]
         titles = [cells for cells in above if not cells[0].startswith("#")]
         set_apart = not titles or (len(titles) <= 3 and not _filled(rows[number - 1]))
-        return set_apart and _usual_filled(rows[number + 1 :]) <= 1
-    return number == 0 or _filled(rows[number - 1]) < _filled(row)
+        return set_apart and _usual_filled(below) <= 1
+    return _usual_width(below) != 1 and (number == 0 or _filled(rows[number - 1]) < _filled(row))
 
 
 def _checked(name: str, layout: Layout, given: dict[str, str]) -> Layout:

@@ -18,7 +18,8 @@ from stream.core.search import (
 )
 from stream.core.settings import Settings
 from stream.reading.fields import TOO_LARGE, SearchMaker
-from stream.reading.lines import LineReader, hint_for
+from stream.reading.formats import hint_for
+from stream.reading.lines import LineReader
 from stream.reading.records import given_fields
 from stream.reading.times import epoch_ms
 
@@ -34,9 +35,11 @@ class _Native(msgspec.Struct, gc=False):
     id: str | int | None = None
 
 
-def message_reader(settings: Settings) -> Callable[[bytes | None], Search | Drop]:
+def message_reader(
+    settings: Settings, maker: SearchMaker | None = None
+) -> Callable[[bytes | None], Search | Drop]:
     """A reader for one partition: it may remember recent lines. It never raises."""
-    maker = SearchMaker(settings)
+    maker = maker or SearchMaker(settings)
     read_line = LineReader(settings, maker).read
 
     def read_any(message: bytes | None) -> Search | Drop:
@@ -45,7 +48,7 @@ def message_reader(settings: Settings) -> Callable[[bytes | None], Search | Drop
         if len(message) > MAX_MESSAGE_BYTES:
             return Drop(Reason.TOO_LARGE, f"{len(message):,} bytes, {TOO_LARGE.detail}")
         try:
-            return read_line(message.decode("utf-8-sig"))
+            return read_line(message.decode().removeprefix("\ufeff"))
         except UnicodeDecodeError as error:
             detail = f"{error.reason} at byte {error.start:,} of {len(message):,}"
             return Drop(Reason.NOT_UTF8, detail)
@@ -74,12 +77,9 @@ def message_reader(settings: Settings) -> Callable[[bytes | None], Search | Drop
             or (segment != DEFAULT_SEGMENT and not _is_tidy(segment))
         ):
             return read_any(message)
-        if user is UNSET:
-            user = None
-        elif user is None or (user := str(user).strip()) == "-":
-            user = UNNAMED_USER
+        name = None if user is UNSET else UNNAMED_USER if user is None else str(user).strip()
         search_id = None if native.id is None else str(native.id) or None
-        return Search(query, user, time, segment, hits, search_id)
+        return Search(query, UNNAMED_USER if name == "-" else name, time, segment, hits, search_id)
 
     return read_native
 
@@ -89,7 +89,7 @@ def format_hint(message: bytes, settings: Settings) -> str | None:
     if not message or len(message) > MAX_MESSAGE_BYTES:
         return None
     try:
-        return hint_for(message.decode("utf-8-sig"), settings)
+        return hint_for(message.decode().removeprefix("\ufeff"), settings)
     except UnicodeDecodeError:
         return "messages must be UTF-8 text or JSON, not Avro, Protobuf or another encoding"
 

@@ -8,13 +8,14 @@ from msgspec import UNSET
 from stream.core.search import Drop, Reason, Search
 from stream.core.settings import Settings
 from stream.reading.fields import SearchMaker
-from stream.reading.samples import field_names, json_type, shape_of
+from stream.reading.samples import json_type, shape_of
 
 Record: TypeAlias = dict[str, Any]
 
 ROLES = ("query", "user", "time", "segment", "hits", "id")
 # Filebeat and Vector put the line in `message`, Fluent Bit and Docker in `log`.
 _LINE_FIELDS = ("message", "log", "event.original")
+_MOST_FIELDS = 50
 
 
 def parse_record(text: str) -> Record | Drop:
@@ -69,6 +70,22 @@ def wrapped_line(record: Record) -> str | None:
     return None
 
 
+def shipped_time(envelope: Record) -> Any:
+    """When the shipper read the line."""
+    return first_at(envelope, "@timestamp", "timestamp", "date", "time") if envelope else None
+
+
+def field_paths(record: Record, depth: int = 4) -> list[str]:
+    """The paths of a record's first values, shallowest first."""
+    fields = list(record.items())[:_MOST_FIELDS]
+    return [name for name, _ in fields] + [
+        f"{name}.{path}"
+        for name, value in fields
+        if depth > 1 and isinstance(value, dict)
+        for path in field_paths(value, depth - 1)
+    ]
+
+
 def given_fields(settings: Settings) -> dict[str, str]:
     """The field or column that the settings name, by role."""
     return {role: path for role in ROLES if (path := getattr(settings, f"{role}_field"))}
@@ -78,24 +95,25 @@ class FieldReader:
     """Reads a JSON object by field paths. Unless set, they are the native message's."""
 
     def __init__(self, paths: dict[str, str], maker: SearchMaker) -> None:
-        self._paths = [paths.get(role, role) for role in ROLES]
-        # A record that lacks a field named as the user's comes from a source that tracks users.
-        self._missing_user = None if "user" in paths else UNSET
+        self._given = paths
         self._maker = maker
 
     def holds_query(self, record: Record) -> bool:
-        return value_at(record, self._paths[0]) is not UNSET
+        return value_at(record, self._given.get("query", "query")) is not UNSET
 
-    def read(self, record: Record) -> Search | Drop:
-        query, user, *rest = (value_at(record, path) for path in self._paths)
-        if query is UNSET:
-            detail = f"no field {self._paths[0]!r}; the fields are {field_names(record)}"
-            return Drop(Reason.NO_QUERY, detail)
-        # Parsed query strings hold a list for each parameter.
-        if isinstance(query, list) and len(query) == 1 and self._paths[0] != "query":
-            query = query[0]
-        return self._maker.make(
-            query,
-            self._missing_user if user is UNSET else user,
-            *(None if value is UNSET else value for value in rest),
-        )
+    def read(self, record: Record, envelope: Record) -> Search | Drop:
+        query, user, time, *rest = (self._value(role, record, envelope) for role in ROLES)
+        if time is UNSET:
+            time = shipped_time(envelope)
+        return self._maker.make(query, user, time, *(None if v is UNSET else v for v in rest))
+
+    def _value(self, role: str, record: Record, envelope: Record) -> Any:
+        path = self._given.get(role)
+        if path is None:
+            return record.get(role, UNSET)
+        value = value_at(record, path)
+        if value is UNSET:
+            # Null, not absent: a source with a user_field tracks users, and couldn't name this one.
+            return first_at(envelope, path)
+        # A parsed query string holds a list for each parameter.
+        return value[0] if isinstance(value, list) and len(value) == 1 else value

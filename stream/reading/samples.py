@@ -20,8 +20,12 @@ def shape_of(text: str) -> str:
     return f"{len(text):,} characters shaped like {outline(text)}"
 
 
+def is_safe_name(name: str) -> bool:
+    return bool(_FIELD_NAME.fullmatch(name))
+
+
 def field_names(names: Collection[str]) -> str:
-    shown = [n if _FIELD_NAME.fullmatch(n) else "?" for n in list(names)[:_MOST_NAMES]]
+    shown = [n if is_safe_name(n) else "?" for n in list(names)[:_MOST_NAMES]]
     return (", ".join(shown) or "none") + (", ..." if len(names) > _MOST_NAMES else "")
 
 

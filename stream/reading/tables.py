@@ -1,19 +1,13 @@
 """The rows of a table to searches."""
 
 from collections.abc import Iterator
-from itertools import islice
 
-from stream.core.errors import QuerygramError
 from stream.core.search import DEFAULT_SEGMENT, Drop, Reason, Search
-from stream.core.settings import Settings
 from stream.reading.fields import SearchMaker, bad_time, hit_count, query_fault, user_named
 from stream.reading.layout import Table
 from stream.reading.records import ROLES
-from stream.reading.samples import outline
-from stream.reading.times import NUMERIC_DATE, TimeReader
 
 _HEADER_AGAIN = Drop(Reason.NOT_A_SEARCH, "the header, repeated")
-_TIMES_TRIED = 50
 # How databases, R and spreadsheets export a missing value.
 _MISSING = frozenset({"", "-", "NULL", "null", "\\N", "NA", "N/A", "n/a", "#N/A", "NaN", "None"})
 
@@ -75,49 +69,7 @@ def even_rows(table: Table) -> Iterator[list[str] | Drop]:
         yield _HEADER_AGAIN if row == header else row
 
 
-def settled_times(
-    name: str, table: Table, settings: Settings, day_first: bool | None
-) -> TimeReader:
-    """One way to read all of a table's times. Stops if there is none, or more than one."""
-    first = list(islice(_times(table), _TIMES_TRIED))
-    undecided = day_first is None and not settings.time_format
-    if undecided and any(NUMERIC_DATE.fullmatch(text) for _, text in first):
-        day_first = day_comes_first(name, _times(table))
-    times = TimeReader(settings, day_first=day_first)
-    for _, text in first:
-        try:
-            times.read_cell(text)
-        except ValueError:
-            continue
-        return times
-    if first:
-        raise QuerygramError(
-            f"{name}, row {first[0][0]}: can't read a time of {len(first[0][1])} characters shaped "
-            f"like {outline(first[0][1])}: give its --time-format, such as '%y%m%d%H%M%S' or "
-            "'%H:%M:%S', or name another column with --time-field"
-        )
-    return times
-
-
-def day_comes_first(name: str, times: Iterator[tuple[int, str]]) -> bool | None:
-    """What the first date with a number over 12 shows."""
-    doubt = None
-    for number, text in times:
-        if date := NUMERIC_DATE.fullmatch(text):
-            first, second = int(date[1]), int(date[3])
-            if (first > 12) != (second > 12):
-                return first > 12
-            if first != second and date[2] != "." and not doubt:
-                doubt = f"row {number}: {text[: date.end(4)]}"
-    if doubt:
-        raise QuerygramError(
-            f"{name}, {doubt} could have the day or the month first: "
-            "give --day-first or --month-first (or --time-format)"
-        )
-    return None
-
-
-def _times(table: Table) -> Iterator[tuple[int, str]]:
+def table_times(table: Table) -> Iterator[tuple[int, str]]:
     columns = table.layout.columns
     if "time" in columns:
         last = max(columns["time"], columns.get("date", 0))

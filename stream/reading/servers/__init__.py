@@ -1,0 +1,1 @@
+"""The records that search servers and web servers write."""
