@@ -72,8 +72,13 @@ def _clean_character(character: str) -> str:
 
 
 @cache
+def _has_dotless_i(language: str) -> bool:
+    return base_language(language) in ("tr", "az")
+
+
+@cache
 def _cleaning_table(language: str) -> _Table:
-    if base_language(language) in ("tr", "az"):
+    if _has_dotless_i(language):
         return _Table(lambda character: _clean_character(character).replace("I", "ı"))
     return _Table(_clean_character)
 
@@ -94,16 +99,23 @@ def _fold_character(character: str) -> str:
 _FOLDING_TABLE = _Table(_fold_character)
 
 
+def normalize(text: str) -> str:
+    """One form of each character, and none that can't be seen."""
+    return text.translate(_cleaning_table("en"))
+
+
 def clean(text: str, language: str = "en") -> str:
-    """Lower case, with one form of each character and none that can't be seen."""
+    """Normalized, and in lower case."""
+    if text.isascii() and text.isprintable() and ("I" not in text or not _has_dotless_i(language)):
+        return text.lower()
     return text.translate(_cleaning_table(language)).lower()
 
 
-def place_before_cleaning(text: str, place: int, language: str = "en") -> int:
+def place_before_cleaning(text: str, place: int) -> int:
     """The index in `text` of what stands at `place` in `clean(text)`."""
     if text.isascii():
         return place
-    table = _cleaning_table(language)
+    table = _cleaning_table("en")
     return bisect_right(list(accumulate(len(table[ord(c)]) for c in text)), place)
 
 
@@ -122,6 +134,4 @@ def fold_written(written: str) -> str:
 
 def fold(text: str, language: str = "en") -> str:
     """The form that is matched: no case, no accents, and Korean as its keys."""
-    if text.isascii() and text.isprintable():
-        return text.lower()
     return fold_written(written_form(clean(text, language)))

@@ -2,10 +2,11 @@
 
 import msgspec
 
-from stream.core.errors import QuerygramError
 from stream.core.gram import QUERY, WRITTEN, Gram
 from stream.core.shape import Syntax
 from stream.text import hangul
+from stream.text.expert_grams import expert_grams
+from stream.text.expert_parser import ExpertSearch, TooDeepError, without_wildcards
 from stream.text.folding import clean, fold_written, place_before_cleaning, written_form
 from stream.text.words import ASCII_WORD, JOINERS, close_up, gaps, is_unspaced, word_spans
 
@@ -14,10 +15,6 @@ __all__ = ["Tokenizer", "TooDeepError", "Typed"]
 # Typed after a word, these may be the middle of a longer one: covid-, node., notepad+.
 _HALF_TYPED_ENDINGS = frozenset(["", *JOINERS, "+"])
 _WANTS_SPACE_AFTER = frozenset("+#,;:!?)]")
-
-
-class TooDeepError(QuerygramError):
-    """An expert search nests more brackets than the limit."""
 
 
 class Typed(msgspec.Struct, gc=False):
@@ -30,14 +27,14 @@ class Typed(msgspec.Struct, gc=False):
     # What the text of a QUERY gram must start with.
     query_prefix: str
     text: str
-    language: str
+    # Where each word stands in the cleaned text.
+    spans: list[tuple[int, int]]
 
     def head(self, n: int) -> str:
         """The text as typed, up to finished word `n`; for `len(words)`, up to the partial."""
-        spans = word_spans(clean(self.text, self.language))
-        if n >= len(spans):
+        if n >= len(self.spans):
             return self.text
-        return self.text[: place_before_cleaning(self.text, spans[n][0], self.language)]
+        return self.text[: place_before_cleaning(self.text, self.spans[n][0])]
 
 
 class Tokenizer:
@@ -47,24 +44,73 @@ class Tokenizer:
 
     def words(self, text: str) -> list[str]:
         """The folded words of a search."""
-        if text.isascii():
+        if self.syntax == "plain" and text.isascii():
             return ASCII_WORD.findall(text.lower())
-        cleaned = clean(text, self.language)
-        return [fold_written(written_form(cleaned[a:b])) for a, b in word_spans(cleaned)]
+        return list(map(fold_written, _written_words(*self._locate(text))))
 
     def grams(self, text: str, order: int) -> list[Gram]:
         """The different grams that a search votes for, its QUERY gram first."""
-        if text.isascii() and ("I" not in text or clean("I", self.language) == "i"):
-            words = ASCII_WORD.findall(text.lower())
-            return _grams_of(words, order) if words else []
+        if self.syntax == "expert":
+            search = ExpertSearch(text, self.language)
+            grams = self._word_grams(search.cleaned, search.spans(), order)
+            return grams and grams + expert_grams(search)
         cleaned = clean(text, self.language)
-        spans = word_spans(cleaned)
+        if cleaned.isascii():
+            words = ASCII_WORD.findall(cleaned)
+            return words and _grams_of(words, order)
+        return self._word_grams(cleaned, word_spans(cleaned), order)
+
+    def typed(self, text: str) -> Typed:
+        """Read a half-typed search."""
+        cleaned, spans = self._locate(text)
+        if not spans:
+            return Typed([], "", "", text, spans)
+        if self.syntax == "plain" and cleaned.isascii():
+            words = [cleaned[start:end] for start, end in spans]
+        else:
+            words = list(map(fold_written, _written_words(cleaned, spans)))
+        prefix = close_up(" ".join(words))
+        ending = cleaned[spans[-1][1] :]
+        if is_unspaced(prefix[-1]):
+            partial = "" if ending else words.pop()
+        elif ending in _HALF_TYPED_ENDINGS:
+            prefix, partial = prefix + ending, words.pop() + ending
+        else:
+            prefix, partial = prefix + " ", ""
+        return Typed(words, partial, prefix, text, spans)
+
+    def display(self, folded_text: str) -> str:
+        """How a gram's text is shown when it has no written form of its own."""
+        return folded_text if folded_text.isascii() else hangul.compose(close_up(folded_text))
+
+    def join(self, head: str, continuation: str) -> str:
+        """Typed text and what follows it, with a space only where one is needed."""
+        if not head or not continuation or head[-1].isspace():
+            return head + continuation
+        if is_unspaced(head[-1]):
+            spaced = not is_unspaced(continuation[0])
+        else:
+            # A space is needed where a letter would run on into the last word.
+            ending = clean(head[-4:])
+            runs_on = len(word_spans(ending + "x")) == len(word_spans(ending))
+            spaced = runs_on or head[-1] in _WANTS_SPACE_AFTER
+        return head + " " * spaced + continuation
+
+    def _locate(self, text: str) -> tuple[str, list[tuple[int, int]]]:
+        if self.syntax == "expert":
+            search = ExpertSearch(text, self.language)
+            return search.cleaned, search.spans()
+        cleaned = clean(text, self.language)
+        return cleaned, word_spans(cleaned)
+
+    def _word_grams(self, cleaned: str, spans: list[tuple[int, int]], order: int) -> list[Gram]:
+        """The QUERY gram, the n-grams, and the WRITTEN grams of those that need one."""
         if not spans:
             return []
-        written = [written_form(cleaned[a:b]) for a, b in spans]
-        words = [fold_written(word) for word in written]
+        written = _written_words(cleaned, spans)
+        words = list(map(fold_written, written))
         grams = _grams_of(words, order)
-        grams[0] = close_up(QUERY + " ".join(words))
+        grams[0] = close_up(grams[0])
         spaced = [gap + word for gap, word in zip(gaps(spans), written, strict=True)]
         if "".join(spaced) == self.display(grams[0][1:]):
             return grams
@@ -79,43 +125,18 @@ class Tokenizer:
             if form != self.display(gram[1:])
         ]
 
-    def typed(self, text: str) -> Typed:
-        """Read a half-typed search."""
-        cleaned = text.lower() if text.isascii() else clean(text, self.language)
-        spans = word_spans(cleaned)
-        if not spans:
-            return Typed([], "", "", text, self.language)
-        words = [fold_written(written_form(cleaned[a:b])) for a, b in spans]
-        ending = cleaned[spans[-1][1] :]
-        unspaced = is_unspaced(words[-1][-1])
-        if unspaced or ending not in _HALF_TYPED_ENDINGS:
-            prefix = close_up(" ".join(words)) + ("" if unspaced else " ")
-            partial = "" if ending else words.pop()
-        else:
-            prefix = close_up(" ".join(words)) + ending
-            partial = words.pop() + ending
-        return Typed(words, partial, prefix, text, self.language)
 
-    def display(self, folded_text: str) -> str:
-        """How a gram's text is shown when it has no written form of its own."""
-        return folded_text if folded_text.isascii() else hangul.compose(close_up(folded_text))
-
-    def join(self, head: str, continuation: str) -> str:
-        """Typed text and what follows it, with a space only where one is needed."""
-        if not head or not continuation or head[-1].isspace():
-            return head + continuation
-        if is_unspaced(head[-1]) and is_unspaced(continuation[0]):
-            return head + continuation
-        runs_on = len(self.words(head[-9:] + "x")) == len(self.words(head[-9:]))
-        needs_space = runs_on or is_unspaced(head[-1]) or head[-1] in _WANTS_SPACE_AFTER
-        return head + " " * needs_space + continuation
+def _written_words(cleaned: str, spans: list[tuple[int, int]]) -> list[str]:
+    return [written_form(without_wildcards(cleaned[start:end])) for start, end in spans]
 
 
 def _grams_of(words: list[str], order: int) -> list[Gram]:
     grams = [QUERY + " ".join(words)]
     for start, text in enumerate(words):
         grams.append("1" + text)
-        for kind, word in zip("2345", words[start + 1 : start + order], strict=False):
+        size = 1
+        for word in words[start + 1 : start + order]:
+            size += 1
             text = f"{text} {word}"
-            grams.append(kind + text)
+            grams.append("012345"[size] + text)
     return grams if len(set(words)) == len(words) else list(dict.fromkeys(grams))
