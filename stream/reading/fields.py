@@ -17,6 +17,7 @@ from stream.core.search import (
     Search,
 )
 from stream.core.settings import Settings
+from stream.reading.numbers import whole_number
 from stream.reading.samples import json_type, shape_of
 from stream.reading.times import TimeReader
 
@@ -101,13 +102,11 @@ def hit_count(value: object) -> int | None:
     """Only zero matters to the counts, so a count that can't be read is unknown, not a fault."""
     if isinstance(value, dict):  # Elasticsearch's {"value": 12, "relation": "eq"}
         value = value.get("value")
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
+    if isinstance(value, str):
+        return whole_number(value)
+    if isinstance(value, bool) or not isinstance(value, int | float):
         return None
-    try:
-        count = int(float(value.replace(",", "") if isinstance(value, str) else value))
-    except (ValueError, OverflowError):
-        return None
-    return count if count >= 0 else None
+    return int(value) if value >= 0 else None
 
 
 def _as_text(value: object) -> str:

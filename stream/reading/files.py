@@ -75,7 +75,7 @@ class LogFile:
         return SERVERS.get(self._content.format, SERVERS["elasticsearch"])
 
     def rows(self) -> Iterator[Search | Drop]:
-        """A search or a drop for each row that isn't blank, from the start."""
+        """A search or a drop for each row that isn't blank, from the start. One pass at a time."""
         maker = SearchMaker(self._settings, self._times)
         if isinstance(self._content, Table):
             rows = table_searches(self._content, maker)

@@ -10,6 +10,7 @@ from stream.core.errors import QuerygramError
 from stream.reading.delimited import split_rows
 from stream.reading.names import plain_name, usual_roles
 from stream.reading.options import FileOptions
+from stream.reading.records import NO_FIELD
 from stream.reading.samples import field_names
 from stream.reading.source import Source
 from stream.reading.workbook import sheets
@@ -114,6 +115,8 @@ def _columns(row: list[str], given: dict[str, str], main: list[str]) -> dict[str
         columns["date"] = plain.index("date")
     for role, name in given.items():
         columns.pop(role, None)
+        if name == NO_FIELD:
+            continue
         if name in row or (plain_name(name) and plain_name(name) in plain and not _is_number(name)):
             place = row.index(name) if name in row else plain.index(plain_name(name))
         elif _is_number(name) and int(name) <= len(row):
@@ -126,27 +129,25 @@ def _columns(row: list[str], given: dict[str, str], main: list[str]) -> dict[str
 
 def _may_be_header(rows: Rows, number: int, columns: dict[str, int], given: dict[str, str]) -> bool:
     """Tells a header from a row in which someone searched for `query` or `search`."""
-    row = rows[number]
+    row, above, below = rows[number], rows[:number], rows[number + 1 :]
+    is_fullest = all(_filled(cells) < _filled(row) for cells in above)
     if _is_number(given.get("query", "")):
-        return (
-            bool(usual_roles(row))
-            and not any(map(_STARTS_WITH_DIGIT.match, row))
-            and (not any(_filled(above) >= _filled(row) for above in rows[:number]))
-        )
-    below = rows[number + 1 :]
-    if "query" in given or (len(columns) > 1 and (number == 0 or _usual_width(below) != 1)):
+        named = len(usual_roles(row)) >= min(2, _filled(row))
+        return named and is_fullest and not any(map(_STARTS_WITH_DIGIT.match, row))
+    if "query" in given or (len(columns) > 1 and (not above or _usual_width(below) != 1)):
         return True
-    if _filled(row) == 1:
-        above = [cells for cells in rows[:number] if _filled(cells)]
-        titles = [cells for cells in above if not cells[0].startswith("#")]
-        set_apart = not titles or (len(titles) <= 3 and not _filled(rows[number - 1]))
-        return set_apart and _usual_filled(below) <= 1
-    return _usual_width(below) != 1 and (number == 0 or _filled(rows[number - 1]) < _filled(row))
+    after_gap = bool(above) and not _filled(above[-1])
+    if _filled(row) > 1:
+        return _usual_width(below) != 1 and (is_fullest or after_gap)
+    titles = [cells for cells in above if _filled(cells) and not cells[0].startswith("#")]
+    under_title = after_gap and len(titles) <= 3 and any(map(_filled, below[:1]))
+    # A few searches in a list of them may hold a comma.
+    return (not titles or under_title) and _usual_filled(below) <= 1
 
 
 def _checked(name: str, layout: Layout, given: dict[str, str]) -> Layout:
     for role, column in given.items():
-        if layout.columns.get(role, layout.width) >= layout.width:
+        if column != NO_FIELD and layout.columns.get(role, layout.width) >= layout.width:
             known = field_names(layout.header) if layout.header else f"1 to {layout.width}"
             raise QuerygramError(f"{name} has no column {column!r}: --{role}-field takes {known}")
     return layout

@@ -52,6 +52,8 @@ def message_reader(
         except UnicodeDecodeError as error:
             detail = f"{error.reason} at byte {error.start:,} of {len(message):,}"
             return Drop(Reason.NOT_UTF8, detail)
+        except RecursionError:
+            return Drop(Reason.TOO_DEEP, f"JSON of {len(message):,} bytes, nested too deeply")
 
     remapped = given_fields(settings) or settings.index_segments or settings.time_format
     if remapped or settings.format not in ("auto", "json"):

@@ -13,6 +13,8 @@ from stream.reading.samples import json_type, shape_of
 Record: TypeAlias = dict[str, Any]
 
 ROLES = ("query", "user", "time", "segment", "hits", "id")
+# Given as a field, it turns off one that would be found by its name.
+NO_FIELD = "none"
 # Filebeat and Vector put the line in `message`, Fluent Bit and Docker in `log`.
 _LINE_FIELDS = ("message", "log", "event.original")
 _MOST_FIELDS = 50
@@ -111,6 +113,8 @@ class FieldReader:
         path = self._given.get(role)
         if path is None:
             return record.get(role, UNSET)
+        if path == NO_FIELD:
+            return UNSET
         value = value_at(record, path)
         if value is UNSET:
             # Null, not absent: a source with a user_field tracks users, and couldn't name this one.

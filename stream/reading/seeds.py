@@ -1,25 +1,23 @@
 """Background text for `seed`: titles, documents, or queries with counts."""
 
-import re
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
 from stream.core.errors import QuerygramError
-from stream.core.search import MAX_MESSAGE_BYTES, Drop
+from stream.core.search import MAX_MESSAGE_BYTES, Drop, Reason
 from stream.core.settings import Settings
 from stream.reading.content import Lines, json_fields, recognise
 from stream.reading.layout import Table
+from stream.reading.numbers import whole_number
 from stream.reading.options import FileOptions
-from stream.reading.records import first_at, given_fields
+from stream.reading.records import NO_FIELD, first_at, given_fields, parse_record
 from stream.reading.samples import outline
 from stream.reading.source import Source
 from stream.reading.tables import even_rows
 
 _TEXT_ROLES = ["query", "title"]
 _SEED_ROLES = ("query", "count", "user")
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.'’\s]\d{2,3}){0,4}[,.'’\s]\d{3}(?=(?:[.,]0{1,2})?$)")
-_DECIMAL = re.compile(r"\+?\d{1,15}(?:[.,]\d{1,20})?(?:[eE]\+?\d{1,2})?")
 _FOOTERS = ("total", "totals", "grand total", "sum")
 
 
@@ -35,7 +33,7 @@ def seed_rows(path: str, settings: Settings, **options: Any) -> Iterator[tuple[s
         source.digest()  # Finds a wrong encoding before the first row.
         content = recognise(source, settings.format, given, chosen, _TEXT_ROLES)
         voted: set[tuple[str, str]] = set()
-        for row in _rows(source.name, content, given):
+        for number, row in enumerate(_rows(source.name, content, given), 1):
             if len(row["query"]) > MAX_MESSAGE_BYTES:
                 raise QuerygramError(
                     f"{source.name} has a text of over {MAX_MESSAGE_BYTES:,} characters: split it"
@@ -43,8 +41,8 @@ def seed_rows(path: str, settings: Settings, **options: Any) -> Iterator[tuple[s
             if not (text := chosen.extracted(row["query"])):
                 continue
             if "count" in row:
-                if text.lower().rstrip(":") not in _FOOTERS:
-                    yield text, _count(source.name, row["count"])
+                if row["count"].strip() not in ("", "-") and text.lower() not in _FOOTERS:
+                    yield text, _count(row["count"], f"{source.name}, data row {number}")
             elif "user" not in row:
                 yield text, None
             elif (vote := (row["user"], text.casefold())) not in voted:
@@ -58,13 +56,19 @@ def _rows(name: str, content: Table | Lines, given: dict[str, str]) -> Iterator[
         for cells in even_rows(content):
             if not isinstance(cells, Drop):
                 yield {role: cells[column] for role, column in columns.items()}
+            elif cells.reason is Reason.MALFORMED:
+                raise QuerygramError(f"{name} has {cells.detail}")
     elif content.format == "json":
         fields = json_fields(name, content, given, _TEXT_ROLES)
-        for record in content.records():
+        for number, record in enumerate(map(parse_record, content.read()), 1):
+            if isinstance(record, Drop):
+                raise QuerygramError(f"{name}, record {number}: {record.detail}")
             values = {
-                role: first_at(record, fields[role]) for role in _SEED_ROLES if role in fields
+                role: first_at(record, fields[role])
+                for role in _SEED_ROLES
+                if fields.get(role, NO_FIELD) != NO_FIELD
             }
-            if isinstance(values["query"], str):
+            if isinstance(values.get("query"), str):
                 yield {role: "" if value is None else str(value) for role, value in values.items()}
     elif content.format in ("auto", "text"):
         yield from ({"query": line} for line in content.read())
@@ -72,16 +76,11 @@ def _rows(name: str, content: Table | Lines, given: dict[str, str]) -> Iterator[
         raise QuerygramError(f"{name} is a server's log: count it with `querygram load`")
 
 
-def _count(name: str, text: str) -> int:
-    """Counts are whole, so 1,234 and 1.234 are both a thousand and more. A blank is 0."""
-    text = text.strip()
-    if grouped := _GROUPED.match(text):
-        return int(re.sub(r"\D", "", grouped[0]))
-    if _DECIMAL.fullmatch(text):
-        return round(float(text.replace(",", ".")))
-    if text in ("", "-"):
-        return 0
-    raise QuerygramError(
-        f"{name} has a count shaped like {outline(text)}, which is not a number: "
-        "correct it, or name the counts' column with --count-field"
-    )
+def _count(text: str, place: str) -> int:
+    count = whole_number(text)
+    if count is None:
+        raise QuerygramError(
+            f"{place}: a count shaped like {outline(text)} is not a number: "
+            "correct it, or name the counts' column with --count-field"
+        )
+    return count

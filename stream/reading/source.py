@@ -48,7 +48,8 @@ class Source:
         else:
             with self.text() as text:
                 while block := text.read(_BLOCK_CHARS):
-                    if block.count("\0") > len(block) // 4 > 0 and block.strip("\0")[1:2] == "\0":
+                    # Runs of zeros are the hole that a rotated log can start with.
+                    if block.count("\0") > len(block) / 4 and "\0" * 4 not in block:
                         raise QuerygramError(
                             f"{self.name} is full of zero bytes: if it is text, give its "
                             "--encoding, such as utf-16-le"

@@ -59,12 +59,17 @@ def even_rows(table: Table) -> Iterator[list[str] | Drop]:
         if len(row) != width or not row[query_at].strip():
             if not "".join(row).strip():
                 continue
-            if header and "".join(row[width:]).strip():
-                if query_at != width - 1:
-                    yield Drop(Reason.MALFORMED, f"{len(row)} cells under {width} columns")
+            if "".join(row[width:]).strip():
+                is_last = query_at == width - 1 and table.delimiter == ","
+                if is_last and (header or row[query_at].startswith('"')):
+                    # An unquoted comma in the last column is part of the query.
+                    row = [*row[:query_at], ",".join(row[query_at:])]
+                elif header and table.delimiter:
+                    detail = (
+                        f"a row of {len(row)} cells under {width} columns: quote its separators"
+                    )
+                    yield Drop(Reason.MALFORMED, detail)
                     continue
-                # An unquoted separator in the last column is part of the query.
-                row[query_at] = table.delimiter.join(row[query_at:])
             row = row + [""] * (width - len(row))
         yield _HEADER_AGAIN if row == header else row
 

@@ -29,7 +29,7 @@ def settled_times(
         number, text = first[0]
         raise QuerygramError(
             f"{name}, row {number}: can't read a time of {shape_of(text)}: give its --time-format, "
-            "such as '%y%m%d%H%M%S' or '%H:%M:%S', or name another column with --time-field"
+            "such as '%y%m%d%H%M%S' or '%H:%M:%S', or give --time-field another column or none"
         )
     return times
 

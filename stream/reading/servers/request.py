@@ -11,7 +11,7 @@ from stream.core.search import DEFAULT_SEGMENT, Drop, Reason, Search
 from stream.core.settings import Settings
 from stream.core.shape import Shape
 from stream.reading.fields import SearchMaker
-from stream.reading.records import Record, first_at, shipped_time, value_at
+from stream.reading.records import NO_FIELD, Record, first_at, shipped_time, value_at
 from stream.reading.servers.lucene import typed_words
 
 
@@ -39,7 +39,7 @@ class RequestReader:
     def read(self, request: Request, envelope: Record) -> Search | Drop:
         user, user_field = request.user, self._settings.user_field
         if user_field:
-            user = _named(user_field, request, envelope)
+            user = UNSET if user_field == NO_FIELD else _named(user_field, request, envelope)
         segment = self._segment(request, envelope)
         if isinstance(segment, Drop):
             return segment
