@@ -6,13 +6,14 @@ import tomllib
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from stream.rules.phrases import Phrases, parts_of
 from stream.text.folding import base_language
 from stream.text.lexicon import package_file
 from stream.text.tokenizer import Tokenizer
 
-_LISTS = {
+_LIST_NAMES = {
     "ar": "arabic",
     "cs": "czech",
     "da": "danish",
@@ -43,35 +44,52 @@ _LISTS = {
 _SPELLED_WITH_SIGNS = re.compile(r"[$@!*&＆]|\.$")
 
 
+class _Lists(NamedTuple):
+    """One language's lists, as profanity.toml explains them."""
+
+    profane: Phrases
+    allowed: list[list[str]]
+    suggestive: Phrases
+    sought: Phrases
+
+
 class Profanity:
     def __init__(self, tokenizer: Tokenizer, allow: Iterable[str] = ()) -> None:
         self._tokenizer = tokenizer
-        self._profane, allowed = _lists(base_language(tokenizer.language))
-        self._allowed = Phrases([*allowed, *(_parts(text, tokenizer) for text in allow)])
+        self._lists = _lists(base_language(tokenizer.language))
+        self._allowed = Phrases(self._lists.allowed + [_parts(text, tokenizer) for text in allow])
 
     def occurs_in(self, folded_text: str) -> bool:
-        """Whether the text holds a listed word or phrase outside every allowed one."""
         if folded_text.isascii():
             parts = parts_of(folded_text)
         else:
             parts = _parts(folded_text, self._tokenizer)
-        if not self._profane.occur_in(parts):
+        return self._holds(self._lists.profane, parts) or (
+            self._holds(self._lists.suggestive, parts) and self._holds(self._lists.sought, parts)
+        )
+
+    def _holds(self, phrases: Phrases, parts: list[str]) -> bool:
+        """Whether one of the phrases occurs outside every allowed phrase."""
+        if not phrases.occur_in(parts):
             return False
         allowed = {place for span in self._allowed.spans(parts) for place in range(*span)}
-        return any(not allowed.issuperset(range(*span)) for span in self._profane.spans(parts))
+        return any(not allowed.issuperset(range(*span)) for span in phrases.spans(parts))
 
 
 def _parts(text: str, tokenizer: Tokenizer) -> list[str]:
     return parts_of(" ".join(tokenizer.words(text)))
 
 
-@cache
-def _lists(language: str) -> tuple[Phrases, list[list[str]]]:
-    """A language's profane phrases, and the phrases inside which they are ordinary."""
-    if language not in _LISTS:
-        return Phrases([]), []
-    path = package_file("glin_profanity", "data", "dictionaries", f"{_LISTS[language]}.json")
+def _library_list(language: str) -> list[str]:
+    if language not in _LIST_NAMES:
+        return []
+    path = package_file("glin_profanity", "data", "dictionaries", f"{_LIST_NAMES[language]}.json")
     listed = json.loads(path.read_bytes())["words"]
+    return [text for text in listed if not _SPELLED_WITH_SIGNS.search(text)]
+
+
+@cache
+def _lists(language: str) -> _Lists:
     changes = Path(__file__).with_name("profanity.toml").read_text(encoding="utf-8")
     ours = tomllib.loads(changes).get(language, {})
     tokenizer = Tokenizer(language)
@@ -80,6 +98,10 @@ def _lists(language: str) -> tuple[Phrases, list[list[str]]]:
         return [_parts(text, tokenizer) for text in ours.get(key, "").split(",")]
 
     ordinary = phrases("ordinary")
-    theirs = [_parts(text, tokenizer) for text in listed if not _SPELLED_WITH_SIGNS.search(text)]
-    profane = [phrase for phrase in theirs if phrase not in ordinary] + phrases("profane")
-    return Phrases(profane), phrases("allowed")
+    listed = [_parts(text, tokenizer) for text in _library_list(language)]
+    return _Lists(
+        profane=Phrases([parts for parts in listed if parts not in ordinary] + phrases("profane")),
+        allowed=phrases("allowed"),
+        suggestive=Phrases(phrases("suggestive")),
+        sought=Phrases(phrases("sought")),
+    )

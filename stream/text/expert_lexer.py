@@ -10,7 +10,7 @@ _USUAL_CODE = "(?:ab|af|au|fs|hw|kf|kw|mp|nm|ot|pt|sh|ti|tw)"
 _END = r"(?![^\s)\[])"
 _OVID_SUFFIX = (
     rf"\.(?:{_CODE}|[ ]{_USUAL_CODE}(?=[.,]))"
-    rf"(?:[,.]{_CODE}|[,.][ ]{_USUAL_CODE}){{0,12}}(?:[ ]?\.)?{_END}"
+    rf"(?:[,.]{_CODE}|[,.][ ]{_USUAL_CODE}){{0,12}},?(?:[ ]?\.)?{_END}"
 )
 # Dementia/, or with subheadings Dementia/di, pa
 _HEADING_SUFFIX = rf"/(?-i:[a-z]{{1,2}}(?:,[ ]?[a-z]{{2}}){{0,20}}|all)?{_END}"
@@ -36,7 +36,7 @@ _TOKENS = {
     "isotope": r"\[\(?\d{1,3}\)?[a-z]{1,3}\](?=\w)",
     "bracket": r"\[[^\[\]\n]*(?:\]|$)",
     "prefix_field": r"[a-z_][\w.]{0,40}[:=](?![\s.):/])",
-    "prefix": r"""exp(?=[ ])|\*(?="|\w)""",
+    "prefix": r"""exp(?=[ ])|(?<=/[ ])exp$|\*(?="|\w)""",
     "modifier": r"[~^](?:\d+(?:\.\d+)?)?",
     "phrase": r""""[^"\n]*"|(?<!\w)'(?:[^'\n]|'(?=\w)){1,200}'(?!\w)""",
     "open_quote": '"',
