@@ -19,6 +19,7 @@ _NARROW = 24
 _SCANNABLE = 2_048
 _LONGEST_NODE = 80
 _NEW_GRAMS_PER_WARMING = 128
+_REMEMBERED_TOTALS = 100_000
 _CLOSED = float("inf")
 
 
@@ -45,6 +46,10 @@ class GramIndex:
         self._nodes: dict[str, _Node] = {"": self._root}
         self._warm_views: dict[str, Sequence[int]] = {}
         self._new_grams = 0
+        # The view and total weight of narrow contexts, until one of their grams changes.
+        self._totals: dict[str, tuple[int, int]] = {}
+        # Goes up with every change, for those who remember answers.
+        self.version = 0
 
     def put(self, gram: Gram, new: Counts | None) -> Counts | None:
         """Set a gram's counts, or remove it with None. Gives the counts that it had."""
@@ -61,6 +66,8 @@ class GramIndex:
                 self.grams.add(gram)
             elif old[-1] > voters:
                 voters = old[-1]
+        self.version += 1
+        self._totals.pop(gram[: gram.rfind(" ") + 1 or 1], None)
 
         branches = self._root.branches
         for character in gram:
@@ -91,7 +98,21 @@ class GramIndex:
         return unpack(self._packed_tally(prefix), view)
 
     def total_weight(self, prefix: str, view: int) -> int:
-        return unpack_weight(self._packed_tally(prefix), view)
+        """As in `tally`, but quicker. The prefix is an n-gram's kind and its context."""
+        known = self._totals.get(prefix)
+        if known is not None and known[0] == view:
+            return known[1]
+        node = self._nodes.get(prefix)
+        if node is not None and node.tally is not None:
+            return unpack_weight(node.tally, view)
+        grams = self.grams.starting(prefix, _NARROW)
+        if len(grams) > _NARROW:
+            return unpack_weight(self._packed_tally(prefix), view)
+        total = sum(map(self.views[view].weigh, map(self.counts.__getitem__, grams)))
+        if len(self._totals) >= _REMEMBERED_TOTALS:
+            self._totals.popitem()
+        self._totals[prefix] = view, total
+        return total
 
     def warm(self, kind: str, views: Sequence[int]) -> None:
         """Work out the widest prefixes of a kind now, and from now on as they become wide."""
@@ -118,18 +139,27 @@ class GramIndex:
         if len(grams) <= _SCANNABLE:
             leaders = Leaders(self._weigh(grams, view))
         else:
-            leaders = self._merge_branches(prefix, view)
+            leaders = self._merge_branches(prefix, view, needed)
         node = self._node(prefix)
         node.leaders[view] = leaders
         self._set_gate(node)
         return leaders.ranked()
 
-    def _merge_branches(self, prefix: str, view: int) -> Leaders:
+    def _merge_branches(self, prefix: str, view: int, needed: int) -> Leaders:
         found = self._weigh([prefix], view) if prefix in self.counts else []
+        last_known = set()
         for branch in self.grams.branches(prefix):
-            found += self._ranked(branch, view, KEPT)[:KEPT]
+            ranked = self._ranked(branch, view, needed)
+            found += ranked
+            node = self._nodes.get(branch)
+            if node is not None and view in node.leaders and node.leaders[view].bar_weight:
+                last_known.add(ranked[-1])
         # Branches come in text order, and so do equal weights within each.
-        return Leaders(by_weight(found))
+        ranked = by_weight(found)[:KEPT]
+        for place, pair in enumerate(ranked):
+            if pair in last_known:
+                return Leaders(ranked, place + 1)
+        return Leaders(ranked)
 
     def _weigh(self, grams: list[Gram], view: int) -> Ranked:
         weights = map(self.views[view].weigh, map(self.counts.__getitem__, grams))

@@ -27,11 +27,12 @@ class Leaders:
 
     __slots__ = ("_changes", "_ranked", "bar_gram", "bar_weight")
 
-    def __init__(self, ranked: Ranked) -> None:
+    def __init__(self, ranked: Ranked, known: int = KEPT) -> None:
+        """`ranked` is complete, or right in its first `known` places at least."""
         self._changes: dict[Gram, int] = {}
         # No bar: these are all the grams there are.
         self.bar_weight, self.bar_gram = 0, ""
-        self._keep(ranked)
+        self._keep(ranked, known)
 
     def note(self, gram: Gram, weight: int) -> None:
         """Take the new weight of a gram that was, or now is, as heavy as the bar."""
@@ -45,11 +46,11 @@ class Leaders:
             self._changes = {}
             bar, last = self.bar_weight, self.bar_gram
             over = [p for p in weights.items() if p[1] > bar or (p[1] == bar and p[0] <= last)]
-            self._keep(by_weight(sorted(over)))
+            self._keep(by_weight(sorted(over)), KEPT)
         return self._ranked
 
-    def _keep(self, ranked: Ranked) -> None:
-        if len(ranked) >= KEPT:
-            ranked = ranked[:KEPT]
+    def _keep(self, ranked: Ranked, most: int) -> None:
+        if len(ranked) >= most:
+            ranked = ranked[:most]
             self.bar_gram, self.bar_weight = ranked[-1]
         self._ranked = ranked

@@ -13,8 +13,8 @@ _MASK = (1 << _BITS) - 1
 
 class Tally(NamedTuple):
     weight: int
-    count: int
-    # The counts of grams that the view leaves out are in here too.
+    voters: int
+    # As `voters`, with those of the grams that the view leaves out.
     votes: int
     grams: int
     # Grams with a count of 1, 2, 3 and 4, which Kneser-Ney's discounts come from.

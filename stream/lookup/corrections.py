@@ -1,0 +1,88 @@
+"""What a mistyped word probably means, in one corpus."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from stream.core.gram import QUERY
+from stream.lookup.candidates import Ask, Candidate, stem_of
+from stream.lookup.corpus import Corpus
+from stream.ranking import models
+from stream.ranking.models import Level
+from stream.ranking.typos import SHORTEST_MISSPELLING, is_misspelling_of, may_be_typo
+from stream.text.tokenizer import Typed
+
+# The chance of each slip, and of a slip in a word that is still unfinished.
+EDIT = 0.01
+UNFINISHED = 0.1
+_WORDS_WITH_SEARCHES = 2
+_REMEMBERED = 1 << 15
+
+
+class Corrector:
+    def __init__(self, corpus: Corpus, language: str) -> None:
+        self._corpus = corpus
+        self._index = corpus.index
+        self._language = language
+        self._remembered_guesses = lru_cache(_REMEMBERED)(self._guesses)
+        self._remembered_words = lru_cache(_REMEMBERED)(self._near_words)
+
+    def guesses(self, partial: str, ask: Ask) -> list[tuple[float, str]]:
+        """Words that the unfinished one may be meant to start, likeliest first, with the odds."""
+        if not may_be_typo(partial):
+            return []
+        return self._remembered_guesses(partial, ask.view, ask.depth, self._index.version)
+
+    def complete(
+        self, typed: Typed, levels: list[Level], ask: Ask, share: float
+    ) -> list[Candidate]:
+        """Lines in which the unfinished word is corrected."""
+        corpus, view = self._corpus, ask.view
+        found: list[Candidate] = []
+        for odds, word in self.guesses(typed.partial, ask):
+            chance, gram = models.probability(levels, view, word)
+            if gram:
+                found.append((-chance * odds * share, word, gram, corpus))
+        found.sort()
+        stem = QUERY + stem_of(typed)
+        for score, word, gram, _ in found[:_WORDS_WITH_SEARCHES]:
+            for search, weight in self._index.top(f"{stem}{word} ", view, ask.depth // 3):
+                part = 0.9 * weight / max(weight, corpus.weight(gram, view))
+                found.append((score * part, search[len(stem) :], search, corpus))
+        return found
+
+    def meant(self, word: str, view: int) -> Sequence[str]:
+        """What a finished word may stand for, likeliest first: if it's unknown or a misspelling."""
+        if not may_be_typo(word):
+            return ()
+        return self._remembered_words(word, view, self._index.version)
+
+    def misspells(self, word: str, other: str, view: int) -> bool:
+        weights = self._corpus.weight("1" + word, view), self._corpus.weight("1" + other, view)
+        return is_misspelling_of(word, other, *weights, self._language)
+
+    def _guesses(self, partial: str, view: int, depth: int, _: int) -> list[tuple[float, str]]:
+        vocabulary, weight = self._corpus.vocabulary, self._corpus.weight
+        edits = vocabulary.near_completions(partial)
+        for beginning in vocabulary.near_beginnings(partial):
+            for gram, _weight in self._index.top("1" + beginning, view, depth // 4):
+                if not gram.startswith(partial, 1):
+                    edits[gram[1:]] = 1
+        ranked = []
+        for word, slips in edits.items():
+            odds = EDIT**slips * (1.0 if len(word) <= len(partial) + slips else UNFINISHED)
+            if score := odds * weight("1" + word, view):
+                ranked.append((-score, word, odds))
+        ranked.sort()
+        return [(odds, word) for _score, word, odds in ranked[:depth]]
+
+    def _near_words(self, word: str, view: int, _: int) -> list[str]:
+        weight = self._corpus.weight
+        known = weight("1" + word, view)
+        if known and len(word) < SHORTEST_MISSPELLING:
+            return []
+        ranked = sorted(
+            (-(EDIT**edits) * weight("1" + other, view), other)
+            for other, edits in self._corpus.vocabulary.near_words(word).items()
+            if not known or self.misspells(word, other, view)
+        )
+        return [other for score, other in ranked[:8] if score]

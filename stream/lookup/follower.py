@@ -1,0 +1,119 @@
+"""Keeps a mirror in step with the store."""
+
+import asyncio
+import time
+
+from stream.core.settings import Settings
+from stream.lookup.mirror import Mirror
+from stream.store.seeds import list_seeds
+from stream.store.store import Store
+
+_LOADING_POLL_S = 0.05
+
+
+class _Feed:
+    """A mirror, and how far it has read the store's changes."""
+
+    def __init__(self, mirror: Mirror, cursors: list[bytes]) -> None:
+        self.mirror = mirror
+        self.broken = False
+        self._cursors = cursors
+        self._unapplied: list[bytes] = []
+
+    async def read(self) -> None:
+        while not self.broken:
+            changes = await self.mirror.shards.changes(self._cursors, self.mirror.floor)
+            if changes is None:
+                self.broken = True
+                return
+            self._cursors = changes.cursors
+            self._unapplied += changes.packed
+            if not changes.more:
+                return
+
+    async def apply(self) -> bool:
+        changes, self._unapplied = self._unapplied, []
+        for packed in changes:
+            self.mirror.apply(self.mirror.shards.unpack(packed))
+            # Lookups share this thread, so they get a turn after every few hundred grams.
+            await asyncio.sleep(0)
+        return bool(changes)
+
+
+class Follower:
+    """A new mirror is loaded beside the one in use, which goes on answering until the switch."""
+
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self.mirror: Mirror | None = None
+        # When the mirror was last known to be current, by time.monotonic.
+        self.current_at = 0.0
+        # These go up when counts change, and when anything else that shapes an answer does.
+        self.counts_version = self.rules_version = 0
+        self._store = store
+        self._settings = settings
+        self._feed: _Feed | None = None
+        self._next: tuple[_Feed, asyncio.Task[None]] | None = None
+        self._lock = asyncio.Lock()
+
+    async def step(self) -> None:
+        async with self._lock:
+            await self._store.refresh()
+            if self._feed:
+                await self._advance(self._feed)
+            if not self._next and await self._needs_reload():
+                await self._start_loading()
+            if self._next:
+                await self._switch_if_loaded(*self._next)
+
+    async def catch_up(self) -> Mirror:
+        """The mirror, with all that the store held when this was called."""
+        await self.step()
+        while self._next or not self.mirror:
+            await asyncio.sleep(_LOADING_POLL_S)
+            await self.step()
+        return self.mirror
+
+    def _floor(self) -> int:
+        return self._settings.min_users or self._store.stored.floor
+
+    async def _advance(self, feed: _Feed) -> None:
+        if feed.mirror.rules is not self._store.rules:
+            await feed.mirror.set_rules(self._store.rules)
+            self.rules_version += 1
+        await feed.read()
+        if await feed.apply():
+            self.counts_version += 1
+        # Redis has answered. If the feed broke, a new mirror is on its way.
+        self.current_at = time.monotonic()
+
+    async def _needs_reload(self) -> bool:
+        feed = self._feed
+        return (
+            not feed
+            or feed.broken
+            or feed.mirror.shards is not self._store.shards
+            or feed.mirror.floor != self._floor()
+            or feed.mirror.seeds != await list_seeds(self._store.connection)
+        )
+
+    async def _start_loading(self) -> None:
+        mirror = Mirror(self._store, self._settings, self._floor())
+        # Changes carry whole counts, so those made during the scan can simply be applied after it.
+        cursors = await mirror.shards.subscribe(mirror.floor)
+        self._next = _Feed(mirror, cursors), asyncio.create_task(self._load(mirror))
+
+    async def _load(self, mirror: Mirror) -> None:
+        await mirror.load()
+        await asyncio.to_thread(mirror.warm)
+
+    async def _switch_if_loaded(self, feed: _Feed, loading: asyncio.Task[None]) -> None:
+        if not loading.done():
+            await feed.read()
+            return
+        self._next = None
+        loading.result()
+        await self._advance(feed)
+        self._feed, self.mirror = feed, feed.mirror
+        self.rules_version += 1
+        if feed.broken:
+            await self._start_loading()

@@ -1,0 +1,203 @@
+"""Every lookup in one segment, over the grams that are at or over the floor."""
+
+from collections.abc import Sequence
+
+from stream.core.errors import QuerygramError
+from stream.core.gram import ENTITY, QUERY, WRITTEN, ZERO_HITS, Counts, Gram, written_floor
+from stream.core.shape import Shape, format_window
+from stream.lookup.corpus import Corpus
+from stream.lookup.listing import Lister
+from stream.lookup.related import MOST_WORDS
+from stream.lookup.results import GramCount, NextWord, Suggestion
+from stream.lookup.seed import Seed, merged_counts
+from stream.lookup.tiers import Tiers
+from stream.lookup.trends import trends
+from stream.ranking import models
+from stream.ranking.leaders import DEEPEST
+from stream.ranking.views import blended_view, burst_view, window_view
+from stream.rules.screen import Screen
+from stream.text.expert_kinds import EXPERT_KINDS
+from stream.text.lexicon import twin_key
+from stream.text.tokenizer import Tokenizer
+from stream.text.words import close_up
+
+_NAMED_KINDS = {"query": QUERY, "zero-hits": ZERO_HITS, "entity": ENTITY}
+_PREVIOUS_CHARS = 300
+
+
+class SegmentLookup:
+    """`window` is a place in a gram's counts. Every answer reflects every earlier `put`."""
+
+    def __init__(
+        self,
+        shape: Shape,
+        segment: str,
+        floor: int,
+        screen: Screen,
+        counts: dict[Gram, Counts],
+        seeds: Sequence[Seed] = (),
+    ) -> None:
+        self.shape = shape
+        self.segment = segment
+        self.floor = floor
+        self.screen = screen
+        self.tokenizer = Tokenizer(shape.language_of(segment), shape.syntax_of(segment))
+        self._written_floor = written_floor(floor)
+        for gram in [gram for gram, n in counts.items() if n[-1] < floor]:
+            if gram[0] != WRITTEN or counts[gram][-1] < self._written_floor:
+                del counts[gram]
+        self.counts = counts
+
+        # A window's view has the window's number. The blend comes next, then the bursts.
+        windows = range(len(shape.windows_s))
+        self._longest, self._blend = windows[-1], len(windows)
+        views = [
+            *(window_view(window, floor) for window in windows),
+            blended_view(shape.windows_s, floor),
+            *(burst_view(window, floor) for window in windows[:-1]),
+        ]
+        self.live = Corpus(counts, views, shape.order, floor, self.tokenizer)
+        self.index = self.live.index
+        self.seeded: Corpus | None = None
+        if seed_counts := merged_counts(seeds, floor):
+            self.seeded = Corpus(
+                seed_counts, [window_view(0, 1)], shape.order, 1, self.tokenizer, is_seed=True
+            )
+        self._tiers = Tiers(self.live, self.seeded, self.tokenizer)
+        self._lister = Lister(self.live, self.tokenizer, screen)
+
+    def warm(self) -> None:
+        """Do now what would otherwise hold up a first lookup. Call it before sharing the object."""
+        self.live.warm(range(self._blend + 1), range(len(self.index.views)))
+        if self.seeded is not None:
+            self.seeded.warm([0], [0])
+
+    def put(self, gram: Gram, counts: Counts) -> None:
+        """Take a gram's new counts. Under the floor, it is removed."""
+        if counts[-1] >= self.floor or (gram[0] == WRITTEN and counts[-1] >= self._written_floor):
+            self.live.put(gram, counts)
+        elif gram in self.counts:
+            self.live.put(gram, None)
+
+    def set_screen(self, screen: Screen) -> None:
+        self.screen = self._lister.screen = screen
+
+    def suggest(
+        self,
+        text: str,
+        limit: int = 10,
+        *,
+        window: int | None = None,
+        model: str | None = None,
+        previous: str | None = None,
+        entity_type: str | None = None,
+        explain: bool = False,
+    ) -> list[Suggestion]:
+        model = models.checked_model(model)
+        if self.tokenizer.syntax == "expert":
+            from stream.lookup.expert import expert_suggestions
+
+            if (found := expert_suggestions(self, text, limit, window)) is not None:
+                return found
+        typed = self.tokenizer.typed(text)
+        view = self._blend if window is None else window
+        before = self.tokenizer.words(previous[:_PREVIOUS_CHARS])[:MOST_WORDS] if previous else []
+        tiers = self._tiers.of(typed, model, view, before, entity_type)
+        return self._lister.fill(
+            typed, tiers, limit, view, previous=before, entity_type=entity_type, explain=explain
+        )
+
+    def next_words(
+        self, text: str, limit: int = 10, *, window: int | None = None, model: str | None = None
+    ) -> list[NextWord]:
+        """The likeliest words after `text`, all of whose words are taken as finished."""
+        view = self._longest if window is None else window
+        words = self.tokenizer.words(text)
+        context = words[max(0, len(words) - self.shape.order + 1) :]
+        levels = self.live.levels(models.checked_model(model), view, context)
+        if self.screen.blocked(" ".join(words)):
+            return []
+        found: list[NextWord] = []
+        for depth in (limit, max(limit, DEEPEST - 2)):
+            ranked = models.ranked_words(levels, view, depth)
+            found = []
+            for chance, word, gram in ranked[:depth]:
+                if not self.screen.hidden(close_up(" ".join([*words[-MOST_WORDS:], word]))):
+                    count = self.live.count(gram, view)
+                    found.append(NextWord(self.live.written("1" + word), count, chance))
+                    if len(found) == limit:
+                        return found
+            if len(ranked) < depth:
+                break
+        return found
+
+    def trending(
+        self, text: str = "", limit: int = 10, *, window: int | None = None, explain: bool = False
+    ) -> list[Suggestion]:
+        """Rising searches that start with `text`, in the shortest window that shows any."""
+        prefix = self.tokenizer.typed(text).query_prefix
+        for short in range(self._longest) if window is None else [window]:
+            if short == self._longest:
+                break
+            shown: dict[str, Suggestion] = {}
+            for trend in trends(self.index, prefix, short, self._blend + 1 + short):
+                key = twin_key(trend.gram[1:], self.tokenizer.language)
+                if key in shown or self.screen.hidden(trend.gram[1:]):
+                    continue
+                shown[key] = Suggestion(
+                    self.live.written(trend.gram), trend.count, trend.g2, "query"
+                )
+                if explain:
+                    shown[key].why = (
+                        f"{2**trend.log_ratio:,.1f} times as common in the last "
+                        f"{format_window(self.shape.windows_s[short])} as before."
+                    )
+                if len(shown) == limit:
+                    break
+            if shown:
+                return list(shown.values())
+        return []
+
+    def top(
+        self, kind: str, prefix: str = "", limit: int = 10, *, window: int | None = None
+    ) -> list[GramCount]:
+        """The commonest grams of a kind, for the operator: blocks apply, but profanity shows."""
+        letter = self._kind(kind)
+        view = self._longest if window is None else window
+        start = letter + self._folded_prefix(letter, prefix)
+        found: list[GramCount] = []
+        for depth in (max(limit, DEEPEST), len(self.counts)):
+            ranked = self.index.top(start, view, depth)
+            found = []
+            for gram, count in ranked:
+                if not self.screen.blocked(gram[1:]):
+                    found.append(self._gram_count(gram, count))
+                    if len(found) == limit:
+                        return found
+            if len(ranked) < depth:
+                break
+        return found
+
+    def _kind(self, name: str) -> str:
+        kinds = _NAMED_KINDS | {str(n): str(n) for n in range(1, self.shape.order + 1)}
+        if self.tokenizer.syntax == "expert":
+            kinds |= EXPERT_KINDS
+        if name not in kinds:
+            raise QuerygramError(f"there is no kind {name!r}: the kinds are {', '.join(kinds)}")
+        return kinds[name]
+
+    def _folded_prefix(self, letter: str, prefix: str) -> str:
+        if letter in EXPERT_KINDS.values():
+            return prefix.lower()
+        typed = self.tokenizer.typed(prefix)
+        if letter in (QUERY, ZERO_HITS):
+            return typed.query_prefix
+        return " ".join([*typed.words, typed.partial])
+
+    def _gram_count(self, gram: Gram, count: int) -> GramCount:
+        if gram[0] == ENTITY:
+            text, _, entity_type = gram[1:].partition("\t")
+            return GramCount(self.tokenizer.display(text), count, entity_type)
+        if gram[0] in EXPERT_KINDS.values():
+            return GramCount(gram[1:], count)
+        return GramCount(self.live.written(gram), count)
