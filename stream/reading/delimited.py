@@ -8,9 +8,11 @@ from typing import Any
 _MOST_LINES_IN_A_ROW = 300
 
 
-def split_rows(blocks: Iterable[list[str]], delimiter: str, width: int) -> Iterator[list[str]]:
-    """`width` is the number of columns, or 0 while that is unknown."""
-    dialect = csv.reader((), delimiter=delimiter, strict=True, skipinitialspace=True).dialect
+def split_rows(
+    blocks: Iterable[list[str]], delimiter: str, width: int, spaced: bool
+) -> Iterator[list[str]]:
+    """`width` is the number of columns, or 0 if unknown. `spaced`: a space follows delimiters."""
+    dialect = csv.reader((), delimiter=delimiter, strict=True, skipinitialspace=spaced).dialect
     waiting: list[str] = []
     for block in chain(blocks, [None]):
         lines = waiting + (block or [])

@@ -51,7 +51,8 @@ def text_table(
     """
     declared = re.fullmatch(r'"?sep=(.)"?', start[0])
     delimiters = options.delimiter or (declared[1] if declared else _DELIMITERS)
-    samples = {mark: list(split_rows([start], mark, 0)) for mark in delimiters}
+    spaced = {m: f"{m} " in start[0] or any(f'{m} "' in line for line in start) for m in delimiters}
+    samples = {mark: list(split_rows([start], mark, 0, spaced[mark])) for mark in delimiters}
     widest_first = sorted(samples, key=lambda mark: -_usual_width(samples[mark]))
     # A line that is one name under a wrong separator mustn't beat the real header.
     tabular = [mark for mark in widest_first if _is_tabular(samples[mark], start, mark)]
@@ -67,7 +68,7 @@ def text_table(
         mark = next(iter(layouts))
     layout = _checked(source.name, layouts[mark], given)
     width = layout.width if layout.skipped <= 1 else 0
-    return Table(layout, lambda: split_rows(source.blocks(), mark, width), mark)
+    return Table(layout, lambda: split_rows(source.blocks(), mark, width, spaced[mark]), mark)
 
 
 def sheet_table(

@@ -58,6 +58,8 @@ class LineReader:
     def _read_record(self, record: Record, envelope: Record) -> Search | Drop | None:
         """None if the record isn't of this format, and so may be an envelope."""
         match self._settings.format:
+            case "auto" if self._is_unasked_ubi(record):
+                return Drop(Reason.NO_QUERY, "a UBI record (see format)")
             case "auto" | "json" if self._fields.holds_query(record):
                 return self._fields.read(record, envelope)
             case "elasticsearch" | "opensearch" if slowlog.is_slow_record(record):
@@ -68,6 +70,9 @@ class LineReader:
                 request = access.access_request(fields, self._settings)
                 return self._request(request, envelope | record)
         return None
+
+    def _is_unasked_ubi(self, record: Record) -> bool:
+        return "user_query" in record and not self._settings.query_field and ubi.is_ubi(record)
 
     def _foreign(self, record: Record) -> Drop:
         wanted = f"no field {self._settings.query_field or 'query'!r}"

@@ -33,6 +33,8 @@ class _Native(msgspec.Struct, gc=False):
     segment: str = DEFAULT_SEGMENT
     hits: int | None = None
     id: str | int | None = None
+    # A UBI record has this, and its `query` is the request's body.
+    user_query: object = UNSET
 
 
 def message_reader(
@@ -74,6 +76,7 @@ def message_reader(
         query, user, segment, hits = native.query, native.user, native.segment, native.hits
         if (
             not 0 < len(query) <= MAX_QUERY_CHARS
+            or native.user_query is not UNSET
             or query.strip() in ("", "*:*")
             or (hits is not None and hits < 0)
             or (segment != DEFAULT_SEGMENT and not _is_tidy(segment))

@@ -1,5 +1,6 @@
 """Background text for `seed`: titles, documents, or queries with counts."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
@@ -8,6 +9,7 @@ from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES, Drop, Reason
 from stream.core.settings import Settings
 from stream.reading.content import Lines, json_fields, recognise
+from stream.reading.fields import user_named
 from stream.reading.layout import Table
 from stream.reading.numbers import whole_number
 from stream.reading.options import FileOptions
@@ -24,7 +26,7 @@ _FOOTERS = ("total", "totals", "grand total", "sum")
 def seed_rows(path: str, settings: Settings, **options: Any) -> Iterator[tuple[str, int | None]]:
     """Each text with its count, or None for a title or document.
 
-    A file with users but no counts is a log: each user's search counts 1, so that the floor holds.
+    A file with users but no counts is a log: a text's count is its users, so the floor holds.
     `options` are the fields of FileOptions.
     """
     chosen = FileOptions(**options)
@@ -32,7 +34,7 @@ def seed_rows(path: str, settings: Settings, **options: Any) -> Iterator[tuple[s
     with closing(Source(path, chosen.encoding)) as source:
         source.digest()  # Finds a wrong encoding before the first row.
         content = recognise(source, settings.format, given, chosen, _TEXT_ROLES)
-        voted: set[tuple[str, str]] = set()
+        users: defaultdict[str, set[str]] = defaultdict(set)
         for number, row in enumerate(_rows(source.name, content, given), 1):
             if len(row["query"]) > MAX_MESSAGE_BYTES:
                 raise QuerygramError(
@@ -45,9 +47,9 @@ def seed_rows(path: str, settings: Settings, **options: Any) -> Iterator[tuple[s
                     yield text, _count(row["count"], f"{source.name}, data row {number}")
             elif "user" not in row:
                 yield text, None
-            elif (vote := (row["user"], text.casefold())) not in voted:
-                voted.add(vote)
-                yield text, 1
+            else:
+                users[text.lower()].add(user_named(row["user"]))
+        yield from ((text, len(who)) for text, who in users.items())
 
 
 def _rows(name: str, content: Table | Lines, given: dict[str, str]) -> Iterator[dict[str, str]]:

@@ -23,7 +23,9 @@ def sheets(source: Source, wanted: str | None) -> Iterator[tuple[str, list[list[
                 )
             names = [wanted if wanted in book.sheet_names else numbered[wanted]]
         for name in names:
-            cells = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            cells = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             if cells:
                 yield name, [[_text(cell) for cell in row] for row in cells]
     except CalamineError:

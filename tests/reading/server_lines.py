@@ -112,5 +112,5 @@ EXAMPLES = {
     "solr": [solr("q=red+shoes&wt=json"), solr("q={!edismax+v%3D$qq}&qq=red+shoes")],
     "access": [access_search("red shoes"), "shop.example:443 " + access_search("red shoes")],
     "elasticsearch": [write(shop_query("red shoes")) for write in (slow_text, slow_7, slow_8)],
-    "ubi": [ubi(user_query="red shoes", query_response_hit_ids=["a", "b", "c"])],
+    "ubi": [ubi(user_query="red shoes", query="{}", query_response_hit_ids=["a", "b", "c"])],
 }

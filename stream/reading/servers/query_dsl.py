@@ -33,9 +33,11 @@ def _texts(root: Any) -> Iterator[tuple[str, str]]:
     pending: list[tuple[str, Any]] = [("", root)]
     while pending:
         kind, node = pending.pop()
+        if kind in _NOT_TYPED:
+            continue
         if isinstance(node, list):
             pending.extend(("", item) for item in reversed(node))
-        elif not isinstance(node, dict) or kind in _NOT_TYPED:
+        elif not isinstance(node, dict):
             continue
         elif kind in _BOX_CLAUSES or kind in _FIELD_CLAUSES:
             text = node if kind in _BOX_CLAUSES else next(iter(node.values()), None)
