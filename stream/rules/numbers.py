@@ -22,13 +22,14 @@ _ISSUED = re.compile(
 )
 
 _INTERNATIONAL = re.compile(
-    rf"(?:(?<![a-z0-9+])\+[ ]?|{_START}00[ ]?(?=\d{{1,3}}[ (]|\d{{11,13}}\b))"
+    rf"((?<![a-z0-9+])\+[ ]?|{_START}00[ ]?(?=\d{{1,3}}[ (]|\d{{11,13}}\b))"
     r"([1-9](?:[ ()./-]{0,3}\d){7,16})(?!\d)"
 )
 _SPELLED_AS_PHONE = re.compile(
     rf"""{_START}(?:
         (?:1{_GAP})?\d{{3}}{_GAP}\d{{3}}{_GAP}\d{{4}}          # 212-555-0123
         |1[3-9]\d[ -]\d{{4}}[ -]\d{{4}}                        # 138 0013 8000
+        |0[6-9]\d{{4}}[ ]\d{{5}}                               # 098765 43210
         |8[ -][3489]\d\d[ -]\d{{3}}[ -]\d\d[ -]\d\d            # 8 912 345-67-89
     ){_END}
     |(?<![a-z])\((?!(?:19|20)\d\d\))\d{{2,5}}\)[ -]?\d(?:[ .-]?\d){{6,8}}{_END}  # (11) 91234-5678
@@ -61,7 +62,7 @@ def holds_phone_number(text: str) -> bool:
         _SPELLED_AS_PHONE.search(text)
         or _ANNOUNCED.search(text)
         or any(map(_has_national_length, _AFTER_TRUNK_ZERO.findall(text)))
-        or any(map(_is_international, _INTERNATIONAL.findall(text)))
+        or any(_is_international(*found) for found in _INTERNATIONAL.findall(text))
         or any(_is_bare_phone(_digits(number)) for number in _BARE.findall(text))
     )
 
@@ -79,11 +80,11 @@ def _has_national_length(number: str) -> bool:
     return any(9 <= len(digits) <= 12 for digits in _beginnings(number))
 
 
-def _is_international(number: str) -> bool:
+def _is_international(prefix: str, number: str) -> bool:
     import phonenumbers
 
-    return not _is_barcode("00" + number) and any(
-        len(digits) >= 8 and phonenumbers.is_possible_number_string("+" + digits, None)
+    return not _is_barcode(prefix + number) and any(
+        len(digits) >= 8 and phonenumbers.is_possible_number_string("+" + digits, "ZZ")
         for digits in _beginnings(number)
     )
 

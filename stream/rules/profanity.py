@@ -51,22 +51,26 @@ class _Lists(NamedTuple):
     allowed: list[list[str]]
     suggestive: Phrases
     sought: Phrases
+    beginnings: list[str]
 
 
 class Profanity:
     def __init__(self, tokenizer: Tokenizer, allow: Iterable[str] = ()) -> None:
         self._tokenizer = tokenizer
         self._lists = _lists(base_language(tokenizer.language))
-        self._allowed = Phrases(self._lists.allowed + [_parts(text, tokenizer) for text in allow])
+        self._allowed = Phrases(self._lists.allowed + [self._read(text) for text in allow])
 
     def occurs_in(self, folded_text: str) -> bool:
-        if folded_text.isascii():
-            parts = parts_of(folded_text)
-        else:
-            parts = _parts(folded_text, self._tokenizer)
+        parts = parts_of(folded_text) if folded_text.isascii() else self._read(folded_text)
         return self._holds(self._lists.profane, parts) or (
             self._holds(self._lists.suggestive, parts) and self._holds(self._lists.sought, parts)
         )
+
+    def _read(self, text: str) -> list[str]:
+        """A text's parts, with a compound cut back to the listed word that it begins with."""
+        beginnings = self._lists.beginnings
+        parts = _parts(text, self._tokenizer)
+        return [next(filter(part.startswith, beginnings), part) for part in parts]
 
     def _holds(self, phrases: Phrases, parts: list[str]) -> bool:
         """Whether one of the phrases occurs outside every allowed phrase."""
@@ -104,4 +108,5 @@ def _lists(language: str) -> _Lists:
         allowed=phrases("allowed"),
         suggestive=Phrases(phrases("suggestive")),
         sought=Phrases(phrases("sought")),
+        beginnings=["".join(parts) for parts in phrases("beginnings") if parts],
     )

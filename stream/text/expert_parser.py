@@ -1,7 +1,7 @@
 """An expert search as its terms, with their fields and the operators between them."""
 
-import re
 import dataclasses
+import re
 
 from stream.core.errors import QuerygramError
 from stream.text.expert_lexer import tokens
@@ -15,7 +15,7 @@ _INNER_WILDCARD = re.compile(r"(?<=[^\W\d_])[*?#$]{1,3}(?=[^\W\d_])")
 _LIMITED_TRUNCATION = re.compile(r"[$*]\d{1,2}\b")
 _SET_NAME = re.compile(r"\d{1,3}[a-z]|s\d{1,3}")
 # Longer text in square brackets, or text with other signs, is a comment.
-_TAG = re.compile(r"\[ ?([a-z][a-z/ -]{0,40}(?::[a-z~\d ]{1,8})?)\]")
+_TAG = re.compile(r"\[ ?[a-z][a-z/ -]{0,40}(?::[a-z~\d ]{1,8})?\]")
 # Databases ignore these inside a phrase too.
 _BOOLEANS = frozenset({"and", "or", "not"})
 _OPERATOR_NAMES = {"&&": "and", "||": "or", "!": "not", "-": "not", "from": "keep"}
@@ -43,6 +43,13 @@ class Term:
 
 def without_wildcards(word: str) -> str:
     return _INNER_WILDCARD.sub("", word)
+
+
+def field_name(suffix: str) -> str:
+    """`ti,ab` for `.ti, ab.`, `tiab` for `[tiab]`, and `/` for any subject heading."""
+    if suffix.startswith("."):
+        return ",".join(re.findall("[a-z]+", suffix))
+    return HEADING if suffix.startswith(HEADING) else suffix.strip("[ ]")
 
 
 class ExpertSearch:
@@ -79,13 +86,11 @@ class ExpertSearch:
         match kind:
             case "word" | "isotope" | "phrase" | "prefix" | "open_quote" | "prefix_field":
                 self._read_term_part(kind, token)
-            case "suffix" if text.startswith(HEADING):
-                self._read_suffix(HEADING, text, token.end())
             case "suffix":
-                self._read_suffix(",".join(re.findall("[a-z]+", text)), text, token.end())
-            case "bracket" if tag := _TAG.fullmatch(text):
+                self._read_suffix(text, token.end())
+            case "bracket" if _TAG.fullmatch(text):
                 if self.last_kind in ("word", "phrase", "close") and not self._comments(token):
-                    self._read_suffix(tag[1].strip(), text, token.end())
+                    self._read_suffix(text, token.end())
                     return "suffix"
             case "modifier" if self.current:
                 self.current.end = token.end()
@@ -135,7 +140,8 @@ class ExpertSearch:
         text = _LIMITED_TRUNCATION.sub(lambda mark: " " * len(mark[0]), text)
         return [(start + a, start + b) for a, b in word_spans(text) if text[a:b] not in _BOOLEANS]
 
-    def _read_suffix(self, name: str, written: str, end: int) -> None:
+    def _read_suffix(self, written: str, end: int) -> None:
+        name = field_name(written)
         if self.last_kind == "close":
             for term in self._without_field[self._closed_from :]:
                 term.field = term.field or name

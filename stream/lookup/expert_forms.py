@@ -1,0 +1,51 @@
+"""A term as searchers write it, with its truncation, quotes and field."""
+
+import re
+from typing import TYPE_CHECKING
+
+from stream.text import expert_kinds as kinds
+from stream.text.folding import fold
+
+if TYPE_CHECKING:
+    from stream.lookup.segment import SegmentLookup
+
+PLAIN_WORDS = re.compile(r"[\w' -]*")
+_FORMS_TRIED = 10
+# What can stand before a term's first word: exp, a Lucene field, a star, a quote.
+_OPENING = re.compile(
+    r'(?P<exp>exp +)?(?:[\w.]+[:=])?(?P<star>\*)?(?P<quote>["“”])?', re.IGNORECASE
+)
+
+
+def finished_term(lookup: "SegmentLookup", term: str, typed: str) -> str:
+    """The commonest form of a term that suits what was typed of it; empty if none does."""
+    forms = _forms(lookup, term)
+    opening = _OPENING.match(typed)
+    assert opening is not None
+    if forms and not opening[0] and PLAIN_WORDS.fullmatch(typed):
+        # Bare letters grow into the commonest form, even one that starts with exp or a quote.
+        return _continued(typed, forms[0]) or forms[0]
+    closing = '"' * bool(opening["quote"]) + "/" * bool(opening["exp"] or opening["star"])
+    plain = opening[0] + lookup.tokenizer.display(term) + closing
+    return next(filter(None, (_continued(typed, form) for form in [*forms, plain])), "")
+
+
+def _forms(lookup: "SegmentLookup", term: str) -> list[str]:
+    """Commonest first, each in capitals where most of its voters agree on them."""
+    longest = len(lookup.shape.windows_s) - 1
+    key = f"{term}\t"
+    cased = lookup.index.top(kinds.CASED_FORM + key, longest, _FORMS_TRIED)
+    forms = []
+    for gram, voters in lookup.index.top(kinds.TERM_FORM + key, longest, _FORMS_TRIED):
+        agreed = (other for other, n in cased if other[1:].lower() == gram[1:] and 2 * n > voters)
+        forms.append(next(agreed, gram).partition("\t")[2])
+    return forms
+
+
+def _continued(typed: str, form: str) -> str:
+    """The form with its beginning as typed; empty if it begins otherwise."""
+    start = fold(typed)
+    if not fold(form).startswith(start):
+        return ""
+    # The two differ in length only by accents, and inside a half-typed Korean syllable.
+    return typed + form[len(typed) :] if fold(form[: len(typed)]) == start else form

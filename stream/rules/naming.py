@@ -1,0 +1,32 @@
+"""One name for all the ways to write a rule, so that `unblock ASS` undoes `block ass`."""
+
+import hashlib
+import re
+
+from stream.core.errors import QuerygramError
+from stream.core.search import MAX_SEGMENT_CHARS
+from stream.core.shape import Shape
+from stream.rules.rule import Rule
+from stream.text.tokenizer import Tokenizer
+
+_MAX_RULE_CHARS = 1_000
+
+
+def name_of(rule: Rule, shape: Shape) -> str:
+    """Raises if the rule could never match anything."""
+    segment = rule.segment or ""
+    if len(rule.text) > _MAX_RULE_CHARS or len(segment) > MAX_SEGMENT_CHARS:
+        raise QuerygramError(
+            f"a rule's text is at most {_MAX_RULE_CHARS:,} characters, and its segment "
+            f"{MAX_SEGMENT_CHARS}"
+        )
+    if not (rule.text + segment).replace("\u200c", "").replace("\u200d", "").isprintable():
+        raise QuerygramError(f"the rule {rule.text!r} holds a control character")
+    if rule.action == "forget-user" and not re.fullmatch("[0-9a-f]{12}", rule.text):
+        raise QuerygramError("a forget-user rule holds a voter's hash: use `forget --user ID`")
+    words = Tokenizer(shape.language_of(segment)).words(rule.text)
+    if not words:
+        raise QuerygramError(f"the rule {rule.text!r} holds no word")
+    # Hashed, since a deleted rule's name stays on record.
+    text = "\n".join([rule.action, segment, *words])
+    return hashlib.sha256(text.encode()).hexdigest()[:24]

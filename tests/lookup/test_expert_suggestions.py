@@ -1,0 +1,121 @@
+from collections import Counter
+
+import pytest
+
+from stream.core.shape import Shape
+from stream.lookup.segment import SegmentLookup
+from stream.rules.rule import Rule
+from stream.rules.screen import Screen
+from stream.text.tokenizer import Tokenizer, TooDeepError
+
+# Each search with its number of voters.
+SEARCHES = {
+    "xolair.prn and zeig.au": 3,
+    "xolair.prn or omalizumab.tw.": 6,
+    "xolair.prn and secretive.au": 2,
+    "endometri$.tw. and exp Dementia/": 9,
+    "endometri*[tiab]": 3,
+    '"heart failure"[Mesh] AND diuretic*[tiab]': 4,
+    "title:gout AND body:diet": 3,
+    "oral cancer.ti.": 3,
+    "北京天气.tw.": 3,
+}
+
+
+def lookup_of(searches=SEARCHES, rules=()):
+    tokenizer = Tokenizer(syntax="expert")
+    voters = Counter()
+    for text, count in searches.items():
+        voters.update(dict.fromkeys(tokenizer.grams(text, 3), count))
+    counts = {gram: (count,) * 3 for gram, count in voters.items()}
+    screen = Screen(rules, "default", tokenizer)
+    return SegmentLookup(Shape(syntax="expert"), "default", 3, screen, counts)
+
+
+def lines(text, limit=10, **options):
+    return [found.text for found in lookup_of(**options).suggest(text, limit)]
+
+
+def test_terms_combined_with_the_last_one_come_before_commoner_terms():
+    assert lines("xolair.prn and ")[:2] == [
+        *("xolair.prn and zeig.au", "xolair.prn and omalizumab.tw.")
+    ]
+    assert lines("xolair.prn or ")[0] == "xolair.prn or omalizumab.tw."
+
+
+@pytest.mark.parametrize(
+    ("typed", "first"),
+    [
+        ("endometri$.tw. and ", "endometri$.tw. and exp Dementia/"),
+        ("(#3 )  OR ( exp DEMENTIA/ And ", "(#3 )  OR ( exp DEMENTIA/ And endometri$.tw."),
+        ("diuretic*[tiab] AND ", 'diuretic*[tiab] AND "heart failure"[Mesh]'),
+        ("XOLAIR.prn and Ze", "XOLAIR.prn and Zeig.au"),
+        ("deme", "exp Dementia/"),
+        ("exp deme", "exp dementia/"),
+        ("exp omal", "exp omalizumab/"),
+        ('"oral c', '"oral cancer"'),
+        ("1 and or", "1 and oral cancer.ti."),
+        ("endometri*", "endometri*[tiab]"),
+        ("title:", "title:gout"),
+        ("北京", "北京天气.tw."),
+        ("xolair.prn ", "xolair.prn or omalizumab.tw."),
+        ("xolair.prn an", "xolair.prn and zeig.au"),
+        ("xolair.prn AND", "xolair.prn AND zeig.au"),
+        ("diuretic*[tiab]", 'diuretic*[tiab] AND "heart failure"[Mesh]'),
+        ("xolair.", "xolair.prn"),
+        ("unheard.", "unheard.tw."),
+        ("(one or two).a", "(one or two).au"),
+        ("unheard[ti", "unheard[tiab]"),
+        ("#1 and omalizmab", "#1 and omalizumab"),
+    ],
+)
+def test_a_line_goes_on_as_searchers_wrote_it(typed, first):
+    assert lines(typed)[0] == first
+
+
+def test_each_field_is_offered_once():
+    assert lines("xolair.") == ["xolair.prn", "xolair.tw.", "xolair.au", "xolair.ti."]
+
+
+def test_a_term_in_the_line_is_not_offered_again():
+    assert all(line.count("xolair") == 1 for line in lines("xolair.prn and ", 100))
+
+
+def test_a_term_whose_voters_agree_on_no_form_is_offered_as_words():
+    searches = {"gout.ti.": 1, "gout.ab.": 1, "gout[tw]": 1}
+    assert lines("go", searches=searches) == ["gout"]
+
+
+def test_no_prefix_reveals_a_term_under_the_floor_or_a_blocked_one():
+    lookup = lookup_of(rules=[Rule("block", "zeig")])
+    for search in ("xolair.prn and secreti", "xolair.prn and zei", "secreti", "zei"):
+        for end in range(len(search) + 1):
+            shown = " ".join(found.text for found in lookup.suggest(search[:end], 100))
+            assert "secretive" not in shown
+            assert "zeig" not in shown
+
+
+def test_a_blocked_word_still_completes_to_longer_ones():
+    assert lines("1 and omal", rules=[Rule("block", "omal")])[0] == "1 and omalizumab.tw."
+    assert lines("omal.", rules=[Rule("block", "omal")]) == []
+
+
+def test_a_short_list_is_the_start_of_a_long_one():
+    found = lookup_of().suggest("xolair.prn and ", 100)
+    assert found == sorted(found, key=lambda one: (-one.score, one.text))
+    assert lines("xolair.prn and ", 3) == [one.text for one in found[:3]]
+    assert found[0].count == 3
+
+
+def test_a_pin_comes_first():
+    assert lines("xol", rules=[Rule("pin", "Xolair.ti.")])[:2] == ["Xolair.ti.", "xolair.prn"]
+
+
+def test_top_lists_the_fields():
+    top = lookup_of().top("field", limit=2)
+    assert [(one.text, one.count) for one in top] == [("tw", 18), ("prn", 11)]
+
+
+def test_deep_nesting_is_refused():
+    with pytest.raises(TooDeepError):
+        lines("(" * 500)
