@@ -58,6 +58,8 @@ class TimeReader:
                 return self.moment_ms(datetime.fromisoformat(text))
             except ValueError:
                 pass
+        elif len(text) in (10, 13) and text.isdecimal() and not self._format:
+            return epoch_ms(int(text))
         elif not self._format and _NUMBER.fullmatch(text):
             number = float(text.replace(",", "."))
             if 20_000 < number < 80_000:
