@@ -166,6 +166,11 @@ def test_equal_searches_stay_apart_though_each_node_ships_its_lines_in_one_go():
     assert [search.id for search in searches(lines)] == ids
 
 
+def test_one_text_sent_to_two_indexes_in_turn_is_two_searches():
+    lines = [slow_text(SHOES, index="books", hits=0), slow_text(SHOES, index="shop", hits=2)]
+    assert [search.hits for search in searches(lines)] == [0, 2]
+
+
 def test_the_merger_forgets_old_lines(monkeypatch):
     monkeypatch.setattr("stream.reading.servers.shards._LINES_REMEMBERED", 10)
     others = [slow_text(shop_query(f"other {number}")) for number in range(20)]

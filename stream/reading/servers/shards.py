@@ -32,7 +32,7 @@ class _Seen:
     start_ms: int
     id: str
     parts: set[int] = field(default_factory=set)
-    empty_shards: int = 0
+    shards_queried: int = 0
     counted: bool = False
 
 
@@ -46,26 +46,27 @@ class ShardMerger:
         part = hash((line.shard, line.is_fetch))
         seen = self._search_of(search, line, part)
         seen.parts.add(part)
+        seen.shards_queried += not line.is_fetch
         if seen.counted:
             return _REPEATED
-        if search.hits == 0:
-            seen.empty_shards += not line.is_fetch
-            if seen.empty_shards < line.total_shards:
-                return _UNDECIDED
+        if search.hits == 0 and seen.shards_queried < line.total_shards:
+            return _UNDECIDED
         seen.counted = True
         search.id = seen.id
         return search
 
     def _search_of(self, search: Search, line: ShardLine, part: int) -> _Seen:
         """The nearest equal search that this shard and phase hasn't logged yet, or a new one."""
-        request = _digest(f"{search.segment}\n{line.request}")
+        request = _digest(f"{search.segment}\n{line.total_shards}\n{line.request}")
         start_ms = (search.time_ms or 0) - line.took_ms
         period = start_ms // _SPREAD_MS
         near = [
             seen
             for neighbour in (period - 1, period, period + 1)
             for seen in self._recent.get((request, neighbour), ())
-            if part not in seen.parts and abs(seen.start_ms - start_ms) <= _SPREAD_MS
+            if (line.is_fetch or seen.shards_queried < line.total_shards)
+            and part not in seen.parts
+            and abs(seen.start_ms - start_ms) <= _SPREAD_MS
         ]
         if near:
             seen = min(near, key=lambda seen: abs(seen.start_ms - start_ms))
