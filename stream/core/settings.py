@@ -37,6 +37,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     worker_port: Annotated[
         _Port | None, _about("A port for the worker's /metrics, /healthz and /readyz.")
     ] = None
+    results_url: Annotated[
+        str | None, _about("Your results page, with {searchTerms}, for /opensearch.xml.")
+    ] = None
     processes: Annotated[_Positive, _about("The endpoint's number of processes.")] = 1
 
     # None means "as stored", or the default in a new store.

@@ -1,0 +1,62 @@
+"""Every Redis key. The part in braces picks the Redis Cluster slot."""
+
+import itertools
+from binascii import crc_hqx
+from typing import NamedTuple
+
+from stream.core.gram import Gram
+from stream.core.search import DEFAULT_SEGMENT
+
+SHARDS = 16
+_SLOTS = 16_384
+
+RECORDS = "qg:{meta}:records"
+SEEDS = "qg:{meta}:seeds"
+SEED_PARTS = "qg:{meta}:seed-parts"
+INBOX = "qg:{meta}:inbox"
+INBOX_LEASE = "qg:{meta}:inbox-lease"
+SAMPLES = "qg:{meta}:samples"
+WORKERS = "qg:{meta}:workers"
+
+# A gram outside the default segment is stored as: the gram, this mark, the segment.
+SEGMENT_MARK = "\x1f"
+
+
+class ShardKeys(NamedTuple):
+    """In the order that the scripts expect. Each script declares all, as resharding demands."""
+
+    grams: str
+    pages: str
+    journal: str
+    feed: str
+    state: str
+
+
+def shard_keys(generation: int) -> list[ShardKeys]:
+    return [
+        ShardKeys(*(f"qg:{{{_tag(shard)}}}:{generation}:{name}" for name in ShardKeys._fields))
+        for shard in range(SHARDS)
+    ]
+
+
+def segments_key(generation: int) -> str:
+    return f"qg:{{meta}}:{generation}:segments"
+
+
+def files_key(generation: int) -> str:
+    return f"qg:{{meta}}:{generation}:files"
+
+
+def stored_name(gram: Gram, segment: str) -> str:
+    return gram if segment == DEFAULT_SEGMENT else f"{gram}{SEGMENT_MARK}{segment}"
+
+
+def gram_and_segment(name: str) -> tuple[Gram, str]:
+    gram, _, segment = name.partition(SEGMENT_MARK)
+    return gram, segment or DEFAULT_SEGMENT
+
+
+def _tag(shard: int) -> str:
+    """A tag whose slot lies in the shard's own share of slots, so that shards spread evenly."""
+    tags = (f"{shard}.{attempt}" for attempt in itertools.count())
+    return next(t for t in tags if crc_hqx(t.encode(), 0) % _SLOTS * SHARDS // _SLOTS == shard)

@@ -1,0 +1,106 @@
+"""The stored settings and the rules: what can't be counted again from Kafka.
+
+They live in Redis, where every process watches them, and in a backup that outlives Redis. Each is
+a stamped record and the highest stamp wins, so that copies can be merged in any order.
+"""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Mapping
+from itertools import chain, islice
+from typing import Protocol
+
+import msgspec
+
+from stream.store import keys, scripts
+from stream.store.connection import Connection
+
+_VERSION = "version"
+_RECORDS_PER_CALL = 500
+
+
+class Record(msgspec.Struct, frozen=True):
+    stamp: int
+    # JSON. None: deleted. The record stays, so that an older copy can't bring it back.
+    value: str | None
+    # The name of the backup that its author wrote it to.
+    kept_in: str = ""
+
+
+class Backup(Protocol):
+    """Its calls may block; they run in a thread."""
+
+    name: str
+
+    def read(self) -> dict[str, Record]: ...
+
+    def write(self, records: Mapping[str, Record]) -> None: ...
+
+
+decode_record = msgspec.json.Decoder(Record).decode
+
+
+def newer(records: Mapping[str, Record], than: Mapping[str, Record]) -> dict[str, Record]:
+    return {k: r for k, r in records.items() if k not in than or r.stamp > than[k].stamp}
+
+
+class Records:
+    def __init__(self, connection: Connection, backup: Backup) -> None:
+        self.known: dict[str, Record] = {}
+        # Goes up whenever `known` changes.
+        self.revision = 0
+        self._connection = connection
+        self._backup = backup
+        self._backed_up: dict[str, Record] = {}
+        # This record's presence in Redis says that our backup has been merged since the last wipe.
+        self._restored = f"restored:{backup.name}"
+        self._seen_version: bytes | None = None
+        self._lock = asyncio.Lock()
+
+    async def refresh(self) -> None:
+        """Learn what is new in Redis, and give it back whatever it has lost."""
+        async with self._lock:
+            version = await self._connection.call("HGET", keys.RECORDS, _VERSION)
+            if version and version == self._seen_version:
+                return
+            fields = await self._connection.call("HGETALL", keys.RECORDS)
+            version = fields.pop(_VERSION.encode(), None)
+            in_redis = {name.decode(): decode_record(text) for name, text in fields.items()}
+            restored = in_redis.pop(self._restored, None)
+            if not restored:
+                self._backed_up = await asyncio.to_thread(self._backup.read)
+                self._learn(self._backed_up)
+            self._learn({k: r for k, r in in_redis.items() if not k.startswith("restored:")})
+            lost = newer(self.known, in_redis)
+            await self._merge(lost if restored else {**lost, self._restored: Record(0, None)})
+            self._seen_version = version
+
+    async def write(self, values: Mapping[str, str | None], *, first: bool = False) -> None:
+        """Set or delete records. With `first`, give way to any that exist or were made earlier."""
+        now_ms = time.time_ns() // 1_000_000
+        # A clock that runs behind must not lose to the record that it replaces.
+        stamp = -now_ms if first else max([now_ms, *(r.stamp + 1 for r in self.known.values())])
+        records = {k: Record(stamp, value, self._backup.name) for k, value in values.items()}
+        await asyncio.to_thread(self._backup.write, records)
+        await self._merge(records)
+        await self.refresh()
+
+    async def back_up(self) -> None:
+        """Copy into our backup the records that their authors kept somewhere else."""
+        foreign = {k: r for k, r in self.known.items() if r.kept_in != self._backup.name}
+        if missing := newer(foreign, self._backed_up):
+            await asyncio.to_thread(self._backup.write, missing)
+            self._backed_up.update(missing)
+
+    def _learn(self, records: Mapping[str, Record]) -> None:
+        if news := newer(records, self.known):
+            self.known.update(news)
+            self.revision += 1
+
+    async def _merge(self, records: Mapping[str, Record]) -> None:
+        pairs = ((name, msgspec.json.encode(record)) for name, record in records.items())
+        while portion := list(islice(pairs, _RECORDS_PER_CALL)):
+            await self._connection.run(
+                scripts.MERGE_RECORDS, [keys.RECORDS], secrets.token_hex(8), *chain(*portion)
+            )

@@ -1,0 +1,118 @@
+"""A store: counts, with the settings that shaped them and the operator's rules."""
+
+import time
+from collections.abc import Callable, Mapping
+
+import msgspec
+
+from stream.core.errors import QuerygramError
+from stream.core.settings import DEFAULT_FLOOR, Settings
+from stream.core.shape import Shape, format_windows
+from stream.rules.rule import Rule
+from stream.store.connection import Connection
+from stream.store.records import Backup, Records
+from stream.store.shards import Shards
+
+FORMAT_VERSION = 1
+
+_SETTINGS = "settings"
+_RULE = "rule:"
+_decode_rule = msgspec.json.Decoder(Rule).decode
+
+
+class Stored(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT_VERSION
+    shape: Shape = msgspec.field(default_factory=Shape)
+    floor: int = DEFAULT_FLOOR
+    key_fingerprint: str | None = None
+    # `rebuild` and `reset` count into the next generation's keys, then switch to them.
+    generation: int = 0
+    # For each source, the offset before which `reset` threw everything away.
+    starts: dict[str, int] = {}
+
+
+class Store:
+    def __init__(
+        self, connection: Connection, backup: Backup, clock_ms: Callable[[], int] | None = None
+    ) -> None:
+        self.connection = connection
+        self.records = Records(connection, backup)
+        self.clock_ms = clock_ms or (lambda: time.time_ns() // 1_000_000)
+        self._given_clock_ms = clock_ms
+        self._revision = 0
+        self.exists = False
+        self.stored = Stored()
+        self.shards = self.shards_of(self.stored)
+        # By record name. Replaced, never changed in place, so `is` tells whether they changed.
+        self.rules: dict[str, Rule] = {}
+
+    def shards_of(self, stored: Stored) -> Shards:
+        windows_s = stored.shape.windows_s
+        return Shards(self.connection, stored.generation, windows_s, self._given_clock_ms)
+
+    async def refresh(self) -> None:
+        await self.records.refresh()
+        if self._revision == self.records.revision:
+            return
+        self._revision = self.records.revision
+        values = {k: r.value for k, r in self.records.known.items() if r.value is not None}
+        rules = {k[len(_RULE) :]: _decode_rule(v) for k, v in values.items() if k.startswith(_RULE)}
+        if rules != self.rules:
+            self.rules = rules
+        if _SETTINGS in values:
+            self._adopt(values[_SETTINGS])
+
+    async def create(self, settings: Settings) -> None:
+        """Make the store from the given settings, unless it exists."""
+        await self.refresh()
+        if not self.exists:
+            floor = settings.min_users or DEFAULT_FLOOR
+            await self.save(Stored(shape=settings.shape_over(Shape()), floor=floor), first=True)
+
+    def check(self, settings: Settings) -> None:
+        """Refuse settings that would shape the counts differently."""
+        stored, given = self.stored.shape, settings.shape_over(self.stored.shape)
+        for field in Shape.__struct_fields__:
+            if self.exists and getattr(stored, field) != getattr(given, field):
+                name = field.removesuffix("_s")
+                old, new = (_as_setting(shape, field) for shape in (stored, given))
+                raise QuerygramError(
+                    f"the counts were made with {name} {old}, not {new}: leave that setting out, "
+                    f"run `querygram rebuild --{name} {new}` to recount from Kafka, or run "
+                    f"`querygram reset --{name} {new}` to start again"
+                )
+
+    async def update(self, **changes: object) -> None:
+        changed = msgspec.structs.replace(self.stored, **changes)
+        if changed != self.stored:
+            await self.save(changed)
+
+    async def save(self, stored: Stored, *, first: bool = False) -> None:
+        await self.records.write({_SETTINGS: msgspec.json.encode(stored).decode()}, first=first)
+        await self.refresh()
+
+    async def save_rules(self, rules: Mapping[str, Rule | None]) -> None:
+        """Set rules by name, or delete those given as None."""
+        await self.records.write(
+            {_RULE + k: msgspec.json.encode(r).decode() if r else None for k, r in rules.items()}
+        )
+        await self.refresh()
+
+    def _adopt(self, text: str) -> None:
+        version = msgspec.json.decode(text).get("format")
+        if version != FORMAT_VERSION:
+            raise QuerygramError(
+                f"the store has format {version}, and this querygram reads {FORMAT_VERSION}"
+            )
+        stored = msgspec.json.decode(text, type=Stored)
+        if (stored.generation, stored.shape) != (self.stored.generation, self.stored.shape):
+            self.shards = self.shards_of(stored)
+        self.stored, self.exists = stored, True
+
+
+def _as_setting(shape: Shape, field: str) -> str:
+    if field == "windows_s":
+        return format_windows(shape.windows_s)
+    if field == "segments":
+        return f"'{msgspec.json.encode(shape.segments).decode()}'"
+    return str(getattr(shape, field))
