@@ -47,8 +47,8 @@ class Follower:
         self.mirror: Mirror | None = None
         # When the mirror was last known to be current, by time.monotonic.
         self.current_at = 0.0
-        # These go up when counts change, and when anything else that shapes an answer does.
-        self.counts_version = self.rules_version = 0
+        # Goes up whenever an answer may have changed.
+        self.version = 0
         self._store = store
         self._settings = settings
         self._feed: _Feed | None = None
@@ -79,10 +79,10 @@ class Follower:
     async def _advance(self, feed: _Feed) -> None:
         if feed.mirror.rules is not self._store.rules:
             await feed.mirror.set_rules(self._store.rules)
-            self.rules_version += 1
+            self.version += 1
         await feed.read()
         if await feed.apply():
-            self.counts_version += 1
+            self.version += 1
         # Redis has answered. If the feed broke, a new mirror is on its way.
         self.current_at = time.monotonic()
 
@@ -114,6 +114,6 @@ class Follower:
         loading.result()
         await self._advance(feed)
         self._feed, self.mirror = feed, feed.mirror
-        self.rules_version += 1
+        self.version += 1
         if feed.broken:
             await self._start_loading()

@@ -1,0 +1,92 @@
+"""Gives each search its time and its voter. No user's id goes further than this."""
+
+import logging
+
+import msgspec
+
+from stream.core.search import Drop, Reason, Search
+from stream.core.shape import Shape
+from stream.counting.voters import Voters
+
+log = logging.getLogger(__name__)
+
+_HALF_HOUR_MS = 30 * 60 * 1000
+_LATE_MS = 60_000
+# How far a search's own time may run ahead of its arrival, and an arrival ahead of our clock.
+_AHEAD_OF_ARRIVAL_MS = 1_000
+_AHEAD_OF_NOW_MS = 5 * 60 * 1000
+_FROM_THE_FUTURE = Drop(Reason.FUTURE, "its time and its Kafka timestamp are both in the future")
+
+
+class Accepted(msgspec.Struct, gc=False, array_like=True):
+    query: str
+    segment: str
+    found: bool
+    time_ms: int
+    voter: bytes
+    # The hash of a named user. It is the voter too, unless searches are counted.
+    user: bytes | None
+    # Whether the user typed on, which makes this a keystroke and not a search.
+    continued: bool = False
+
+
+class Intake:
+    _explained_half_hour = False
+
+    def __init__(
+        self, voters: Voters, shape: Shape, source: str, shift_ms: int = 0, earliest_ms: int = 0
+    ) -> None:
+        """`source` is a partition's or a file's lasting name.
+
+        A file's times are moved by `shift_ms`, and then up to `earliest_ms` if they are older.
+        """
+        self._earliest_ms = earliest_ms
+        self.late = self.future = 0
+        self._voters = voters
+        self._each_search_votes = shape.count == "searches"
+        self._source = source
+        self._shift_ms = shift_ms
+
+    def accept(
+        self, search: Search, place: int, arrival_ms: int | None, now_ms: int
+    ) -> Accepted | Drop:
+        """`place` is an offset or a row number. A file's rows have no `arrival_ms`."""
+        # Voters go by the unshifted time, so that loading a file again gives the same ones.
+        told_ms = arrival_ms if search.time_ms is None else search.time_ms
+        time_ms = now_ms if told_ms is None else told_ms + self._shift_ms
+        if arrival_ms is None:
+            if time_ms > now_ms + _AHEAD_OF_ARRIVAL_MS:
+                self.future += 1
+                time_ms = now_ms
+            elif time_ms < self._earliest_ms:
+                time_ms = self._earliest_ms
+        elif time_ms > arrival_ms + _AHEAD_OF_ARRIVAL_MS:
+            self.future += 1
+            time_ms = told_ms = arrival_ms
+        elif time_ms < arrival_ms - _LATE_MS:
+            self.late += 1
+        if time_ms > now_ms + _AHEAD_OF_NOW_MS:
+            return _FROM_THE_FUTURE
+
+        name = search.user
+        user = self._voters.of("user", name) if name else None
+        if self._each_search_votes and search.id is not None:
+            voter = self._voters.of("id", search.id)
+        elif self._each_search_votes or (name is None and told_ms is None):
+            voter = self._voters.of(self._source, place)
+        elif user:
+            voter = user
+        elif name is None and told_ms is not None:
+            voter = self._half_hour_voter(told_ms)
+        else:
+            voter = self._voters.of("unnamed", "")
+        return Accepted(search.query, search.segment, search.hits != 0, time_ms, voter, user)
+
+    def _half_hour_voter(self, time_ms: int) -> bytes:
+        if not Intake._explained_half_hour:
+            Intake._explained_half_hour = True
+            log.warning(
+                "searches without a user count once for each half hour, so that one person isn't "
+                'a crowd: send a user with each, or set count = "searches" to count them all'
+            )
+        return self._voters.of("half hour", time_ms // _HALF_HOUR_MS)

@@ -1,0 +1,76 @@
+"""Counts the rows of a file."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from stream.core.search import Drop, Search
+from stream.counting.analyzer import Analyzer
+from stream.counting.intake import Intake
+from stream.counting.lane import Batch
+from stream.counting.pipeline import PIECE, Pipeline
+from stream.store.checkpoint import Checkpoint, Tally
+from stream.store.store import Store
+
+_ROWS_PER_WRITE = 50_000
+_CHARS_PER_WRITE = 5_000_000
+
+
+def newest_time_ms(rows: Iterable[Search | Drop]) -> int | None:
+    """The time that `--shift` moves to now. A stray date in the future mustn't set it."""
+    now_ms = time.time_ns() // 1_000_000
+    past = future = None
+    for row in rows:
+        if isinstance(row, Search) and (time_ms := row.time_ms) is not None:
+            if time_ms <= now_ms:
+                past = time_ms if past is None or time_ms > past else past
+            else:
+                future = time_ms if future is None or time_ms > future else future
+    if future is not None and (past is None or future - now_ms < 2 * 86_400_000):
+        return future
+    return past
+
+
+async def load_rows(
+    store: Store,
+    rows: Iterable[Search | Drop],
+    intake: Intake,
+    analyzer: Analyzer,
+    settle_s: float,
+    on_drop: Callable[[int, Drop], None] = lambda number, drop: None,
+    on_piece: Callable[[], None] = lambda: None,
+) -> Tally:
+    pipeline = Pipeline(
+        store, store.stored, analyzer, settle_s, {"file": Checkpoint()}, resumable=False
+    )
+    lane = pipeline.lanes["file"]
+    accept = intake.accept
+    numbered = enumerate(rows, 1)
+    unwritten_rows = unwritten_chars = 0
+    try:
+        while piece := list(islice(numbered, PIECE)):
+            batch = Batch([], Counter(), end=piece[-1][0])
+            now_ms = store.clock_ms()
+            for number, row in piece:
+                result = row if isinstance(row, Drop) else accept(row, number, None, now_ms)
+                if isinstance(result, Drop):
+                    batch.tally[result.reason] += 1
+                    on_drop(number, result)
+                else:
+                    batch.searches.append(result)
+                    unwritten_chars += len(result.query)
+            lane.add(batch)
+            unwritten_rows += len(piece)
+            if unwritten_rows >= _ROWS_PER_WRITE or unwritten_chars >= _CHARS_PER_WRITE:
+                await store.refresh()
+                await pipeline.flush()
+                unwritten_rows = unwritten_chars = 0
+            on_piece()
+            await asyncio.sleep(0)
+        await pipeline.flush(everything=True)
+        await pipeline.drain()
+    finally:
+        await pipeline.abandon()
+    return lane.tally

@@ -1,0 +1,108 @@
+"""Counts posted searches by way of the inbox in Redis, where no real Kafka can hold them."""
+
+import secrets
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+import msgspec
+
+from stream.core.search import Drop, Reason, Search
+from stream.counting.analyzer import Analyzer
+from stream.counting.intake import Accepted, Intake
+from stream.counting.lane import Batch
+from stream.counting.pipeline import Pipeline, Written
+from stream.counting.voters import Voters
+from stream.rules.personal import holds_personal_data
+from stream.store.checkpoint import Tally
+from stream.store.inbox import Inbox
+from stream.store.store import Store
+
+# Its searches, the tally of its other lines, and when it arrived.
+_decode_post = msgspec.msgpack.Decoder(tuple[list[Accepted], dict[str, int], int]).decode
+
+
+def new_intake(store: Store, voters: Voters) -> Intake:
+    return Intake(voters, store.stored.shape, f"post:{secrets.token_hex(8)}")
+
+
+def encode_post(
+    rows: Iterable[Search | Drop], first_place: int, intake: Intake, now_ms: int
+) -> bytes:
+    """A post as the inbox holds it: with no user's id and no personal data."""
+    searches = []
+    tally: Tally = Counter()
+    for place, row in enumerate(rows, first_place):
+        result = row if isinstance(row, Drop) else intake.accept(row, place, now_ms, now_ms)
+        if isinstance(result, Drop):
+            tally[result.reason] += 1
+        elif holds_personal_data(result.query):
+            tally[Reason.PERSONAL_DATA] += 1
+        else:
+            searches.append(result)
+    return msgspec.msgpack.encode((searches, dict(tally), now_ms))
+
+
+class PostCounter:
+    def __init__(
+        self,
+        store: Store,
+        settle_s: float,
+        entity_model: str | None,
+        on_written: Callable[[Written], None],
+    ) -> None:
+        self._store = store
+        self._inbox = Inbox(store.connection)
+        self._settle_s = settle_s
+        self._entity_model = entity_model
+        self._on_written = on_written
+        self._source = ""
+        self._pipeline: Pipeline | None = None
+        self._analyzer: Analyzer | None = None
+        self._shape = store.stored.shape
+
+    async def step(self, elapsed_ms: float) -> bool:
+        """Read what is new, and count what has settled. Returns whether more is waiting."""
+        try:
+            return await self._step(elapsed_ms)
+        except BaseException:
+            await self.stop()
+            raise
+
+    async def stop(self) -> None:
+        if self._pipeline:
+            await self._pipeline.abandon()
+        self._source, self._pipeline = "", None
+
+    async def _step(self, elapsed_ms: float) -> bool:
+        pipeline, source = self._pipeline, self._source
+        if pipeline and pipeline.stored.generation != self._store.stored.generation:
+            await self.stop()
+            return True
+        offsets = (pipeline.saved[source], pipeline.lanes[source].position) if pipeline else (0, 0)
+        taken = await self._inbox.take(source, *offsets)
+        if taken is None:
+            await self.stop()
+            return False
+        if not pipeline or taken.source != source:
+            await self._resume(taken.source)
+            return True
+
+        lane = pipeline.lanes[source]
+        offset = max(lane.position, taken.first)
+        if offset + len(taken.posts) >= taken.end:
+            lane.wait(elapsed_ms)
+        for end, post in enumerate(taken.posts, offset + 1):
+            searches, tally, arrival_ms = _decode_post(post)
+            lane.add(Batch(searches, Counter(tally), end, arrival_ms, arrival_ms))
+        await pipeline.flush()
+        return lane.position < taken.end
+
+    async def _resume(self, source: str) -> None:
+        await self.stop()
+        stored = self._store.stored
+        if not self._analyzer or self._shape != stored.shape:
+            self._analyzer, self._shape = Analyzer(stored.shape, self._entity_model), stored.shape
+        self._pipeline = await Pipeline.resume(
+            self._store, stored, self._analyzer, self._settle_s, [source], self._on_written
+        )
+        self._source = source

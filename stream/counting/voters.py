@@ -1,0 +1,34 @@
+"""A voter is a short keyed hash, so that nobody without the key can test for a user's id."""
+
+import hashlib
+
+from stream.core.errors import QuerygramError
+from stream.store.store import Store
+from stream.store.ticks import VOTER_BYTES
+
+
+class Voters:
+    def __init__(self, key: str) -> None:
+        digest = hashlib.blake2b(key.encode(errors="surrogateescape"), digest_size=32).digest()
+        # Copying a keyed state is cheaper than keying a new one.
+        self._keyed = hashlib.blake2s(key=digest, digest_size=VOTER_BYTES)
+        self._keyed.update(b"querygram")
+        self.fingerprint = self.of("key", "").hex()
+
+    def of(self, kind: str, name: object) -> bytes:
+        state = self._keyed.copy()
+        state.update(f"{kind}:{name}".encode())
+        return state.digest()
+
+    def of_user(self, user: str) -> bytes:
+        return self.of("user", user)
+
+    async def claim(self, store: Store) -> None:
+        """Make this the store's key, unless it has another."""
+        if store.stored.key_fingerprint not in (None, self.fingerprint):
+            raise QuerygramError(
+                "the counts were made with another voter_key: give that key, run "
+                "`querygram rebuild` to recount from Kafka under this one, or run "
+                "`querygram reset` to start again"
+            )
+        await store.update(key_fingerprint=self.fingerprint)

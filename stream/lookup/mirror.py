@@ -1,0 +1,123 @@
+"""The grams at or over the floor, held in this process, so that a lookup needs no round trip."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable
+
+import msgspec
+
+from stream.core.gram import Counts, Gram
+from stream.core.search import DEFAULT_SEGMENT
+from stream.core.settings import Settings
+from stream.lookup.seed import Seed
+from stream.lookup.segment import SegmentLookup
+from stream.rules.rule import Rule
+from stream.rules.screen import Screen
+from stream.store.keys import SEGMENT_MARK, gram_and_segment
+from stream.store.seeds import SeedInfo, list_seeds, read_seed
+from stream.store.store import Store
+from stream.text.tokenizer import Tokenizer
+
+
+class Mirror:
+    """One generation of counts, with the floor, the seeds and the rules applied."""
+
+    def __init__(self, store: Store, settings: Settings, floor: int) -> None:
+        self.stored = store.stored
+        self.shape = store.stored.shape
+        self.shards = store.shards
+        self.floor = floor
+        self.rules = store.rules
+        self.seeds: list[SeedInfo] = []
+        self._connection = store.connection
+        self._settings = settings
+        self._segments: dict[str, SegmentLookup] = {}
+        self._empty: dict[tuple[str, str], SegmentLookup] = {}
+        self._screens: dict[tuple[str | None, str, str], Screen] = {}
+        self._segments_with_rules = {rule.segment for rule in self.rules.values()}
+
+    async def load(self) -> None:
+        await self.shards.expire()
+        counts: defaultdict[str, dict[Gram, Counts]] = defaultdict(dict)
+        in_default = counts[DEFAULT_SEGMENT]
+        async for _, packed in self.shards.scan(self.floor):
+            for name, gram_counts in self.shards.unpack(packed):
+                if SEGMENT_MARK in name:
+                    gram, segment = gram_and_segment(name)
+                    counts[segment][gram] = gram_counts
+                else:
+                    in_default[name] = gram_counts
+        self.seeds = await list_seeds(self._connection)
+        seeds = defaultdict(list)
+        for info in self.seeds:
+            packed = await read_seed(self._connection, info)
+            seeds[info.segment].append(msgspec.msgpack.decode(packed, type=Seed))
+        for name in {*counts, *seeds}:
+            self._segments[name] = await asyncio.to_thread(
+                self._new_segment, name, counts[name], seeds[name]
+            )
+
+    def warm(self) -> None:
+        """Build now what lookups would build when first needed."""
+        for lookup in self._segments.values():
+            lookup.warm()
+
+    def segment(self, name: str) -> SegmentLookup:
+        if lookup := self._segments.get(name):
+            return lookup
+        # Only counts or rules make a segment worth keeping: a caller can ask for any name.
+        if name in self._segments_with_rules:
+            return self._own_segment(name)
+        dialect = self.shape.language_of(name), self.shape.syntax_of(name)
+        if dialect not in self._empty:
+            self._empty[dialect] = self._new_segment(name, {}, [])
+        return self._empty[dialect]
+
+    def segment_names(self) -> list[str]:
+        seeded = {info.segment for info in self.seeds}
+        return sorted(name for name, own in self._segments.items() if own.counts or name in seeded)
+
+    def size(self) -> int:
+        return sum(len(lookup.counts) for lookup in self._segments.values())
+
+    def apply(self, changes: Iterable[tuple[str, Counts]]) -> None:
+        put = self._segments[DEFAULT_SEGMENT].put
+        for name, counts in changes:
+            if SEGMENT_MARK in name:
+                gram, segment = gram_and_segment(name)
+                self._own_segment(segment).put(gram, counts)
+            else:
+                put(name, counts)
+
+    async def set_rules(self, rules: dict[str, Rule]) -> None:
+        self.rules = rules
+        self._segments_with_rules = {rule.segment for rule in rules.values()}
+        self._screens, self._empty = {}, {}
+        names = list(self._segments)
+        screens = await asyncio.to_thread(lambda: [self._screen(name) for name in names])
+        for name, screen in zip(names, screens, strict=True):
+            self._segments[name].set_screen(screen)
+
+    def _own_segment(self, name: str) -> SegmentLookup:
+        if name not in self._segments:
+            self._segments[name] = self._new_segment(name, {}, [])
+        return self._segments[name]
+
+    def _new_segment(
+        self, name: str, counts: dict[Gram, Counts], seeds: list[Seed]
+    ) -> SegmentLookup:
+        return SegmentLookup(self.shape, name, self.floor, self._screen(name), counts, seeds)
+
+    def _screen(self, segment: str) -> Screen:
+        """Segments with the same dialect and no rules of their own share one."""
+        language, syntax = self.shape.language_of(segment), self.shape.syntax_of(segment)
+        key = (segment if segment in self._segments_with_rules else None, language, syntax)
+        if key not in self._screens:
+            self._screens[key] = Screen(
+                self.rules.values(),
+                segment,
+                Tokenizer(language, syntax),
+                profanity=self._settings.profanity,
+                allow=self._settings.allow,
+            )
+        return self._screens[key]
