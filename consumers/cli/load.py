@@ -1,0 +1,149 @@
+"""querygram load"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from itertools import chain
+
+import click
+
+from consumers.cli.file_options import file_options
+from consumers.cli.options import json_option, segment_option, with_settings
+from consumers.cli.output import note, print_json, print_table, progress
+from consumers.cli.stores import on_store
+from consumers.drops import is_routine, why_most_are_dropped
+from consumers.logs import printable
+from consumers.opening import voters_of
+from consumers.status import floor_note
+from stream.core.errors import QuerygramError
+from stream.core.search import DEFAULT_SEGMENT, Drop, Reason, Search
+from stream.core.settings import Settings
+from stream.core.shape import format_window
+from stream.counting.analyzer import Analyzer
+from stream.counting.intake import Intake
+from stream.counting.loading import load_rows, newest_time_ms
+from stream.reading.files import LogFile
+from stream.store import ledger
+from stream.store.checkpoint import COUNTED, Tally
+from stream.store.store import Store
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True)
+@click.option("--shift", is_flag=True, help="Move the times so that the newest is now.")
+@segment_option("The segment of rows that name none.")
+@file_options
+@json_option
+@with_settings
+def load(
+    files: tuple[str, ...],
+    shift: bool,
+    segment: str | None,
+    open_log: Callable[[str, Settings], LogFile],
+    as_json: bool,
+    settings: Settings,
+) -> None:
+    """Count log FILES: CSV, TSV, xlsx, JSON Lines, plain lists or servers' logs; - is stdin.
+
+    Loading a file again changes no count.
+    """
+    tally: Tally = Counter()
+    # The first bad row for each reason.
+    samples: dict[Reason, ledger.Sample] = {}
+
+    async def count(
+        store: Store, logs: list[LogFile], newest_ms: int | None
+    ) -> tuple[int, int, int]:
+        voters, shape = await voters_of(store, settings), store.stored.shape
+        analyzer = Analyzer(shape, settings.entity_model)
+        shift_ms = 0 if newest_ms is None else store.clock_ms() - newest_ms
+        await store.shards.expire()
+        for log in logs:
+            intake = Intake(voters, shape, f"file:{log.digest.hex()}", shift_ms)
+            counted = await _count_file(store, log, segment, intake, analyzer, settings, samples)
+            tally.update(counted)
+            await ledger.add_file(
+                store.shards, log.digest + (segment or "").encode(), log.name, counted
+            )
+        if samples:
+            await ledger.add_samples(store.connection, list(samples.values()))
+        _refuse_if_nothing_counted(+tally, samples, shape.windows_s[-1])
+        floor = settings.min_users or store.stored.floor
+        return await store.shards.size(), await store.shards.size_at(floor), floor
+
+    with ExitStack() as stack:
+        logs = [stack.enter_context(open_log(path, settings)) for path in files]
+        newest_ms = (
+            newest_time_ms(chain.from_iterable(log.rows() for log in logs)) if shift else None
+        )
+        grams, shown, floor = on_store(settings, lambda s: count(s, logs, newest_ms), create=True)
+
+    dropped = {reason: n for reason, n in tally.most_common() if n and reason != COUNTED}
+    if as_json:
+        summary = {"read": tally.total(), "counted": tally[COUNTED], "dropped": dropped}
+        print_json({**summary, "grams": grams, "hidden": grams - shown, "min_users": floor})
+        return
+    click.echo(
+        f"Read {tally.total():,} rows: {tally[COUNTED]:,} counted, "
+        f"{sum(dropped.values()):,} dropped."
+    )
+    if dropped:
+        firsts = {r: f"{s.where}: {s.detail}" for r, s in samples.items() if s.detail}
+        print_table(
+            ["dropped as", "rows", "first"],
+            [(r, n, firsts.get(Reason(r))) for r, n in dropped.items()],
+        )
+    if warning := why_most_are_dropped(tally, []):
+        note(warning)
+    if shown < grams:
+        click.echo(f"Note: {floor_note(grams - shown, grams, floor)}.")
+
+
+async def _count_file(
+    store: Store,
+    log: LogFile,
+    segment: str | None,
+    intake: Intake,
+    analyzer: Analyzer,
+    settings: Settings,
+    samples: dict[Reason, ledger.Sample],
+) -> Tally:
+    def sample(number: int, drop: Drop) -> None:
+        if drop.reason not in samples and not is_routine(drop.reason):
+            samples[drop.reason] = ledger.Sample(
+                drop.reason, drop.detail, f"{log.name}, row {number}"
+            )
+
+    rows = _in_segment(log.rows(), segment) if segment else log.rows()
+    with progress() as bar:
+        task = bar.add_task(printable(log.name), total=log.size)
+        return await load_rows(
+            *(store, rows, intake, analyzer, settings.settle),
+            on_drop=sample,
+            on_piece=lambda: bar.update(task, completed=log.position),
+        )
+
+
+def _in_segment(rows: Iterator[Search | Drop], segment: str) -> Iterator[Search | Drop]:
+    for row in rows:
+        if isinstance(row, Search) and row.segment == DEFAULT_SEGMENT:
+            row.segment = segment
+        yield row
+
+
+def _refuse_if_nothing_counted(
+    tally: Tally, samples: dict[Reason, ledger.Sample], longest_s: int
+) -> None:
+    if tally[COUNTED]:
+        return
+    if tally[Reason.TOO_OLD]:
+        raise QuerygramError(
+            f"every search is older than the longest window ({format_window(longest_s)}): "
+            "add --shift to move the times so that the newest is now"
+        )
+    if not tally:
+        raise QuerygramError("nothing was counted: there are no rows")
+    reasons = ", ".join(f"{n:,} {reason}" for reason, n in tally.most_common())
+    sample = samples.get(Reason(tally.most_common(1)[0][0]))
+    example = f" ({sample.where}: {sample.detail})" if sample and sample.detail else ""
+    raise QuerygramError(f"nothing was counted: {reasons}{example}")

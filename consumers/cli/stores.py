@@ -1,0 +1,95 @@
+"""How a command gets at the counts: those of the live store, or those of some files."""
+
+import gc
+import tempfile
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import uvloop
+
+from consumers.embedded.data_dir import has_embedded_store, redis_url_of
+from consumers.embedded.redis_server import embedded_redis
+from consumers.opening import open_store, set_up
+from stream.core.errors import QuerygramError
+from stream.core.search import Drop, Search
+from stream.core.settings import Settings
+from stream.counting.analyzer import Analyzer
+from stream.counting.intake import Intake
+from stream.counting.loading import load_rows, newest_time_ms
+from stream.counting.voters import Voters
+from stream.lookup.mirror import Mirror
+from stream.store.backups import FileBackup
+from stream.store.connection import Connection
+from stream.store.store import Store
+
+Result = TypeVar("Result")
+
+# The clock of a throwaway store stands still here, so that a report is the same on every run.
+_REPORT_TIME_MS = 2_000_000_000_000
+
+
+def on_store(
+    settings: Settings, work: Callable[[Store], Awaitable[Result]], *, create: bool = False
+) -> Result:
+    """Do some work on the live store, beside a running service or without one."""
+
+    async def run(redis_url: str) -> Result:
+        async with open_store(settings, redis_url) as store:
+            if create:
+                await set_up(store, settings)
+            elif not store.exists:
+                raise _nothing_counted(store.connection.address)
+            return await work(store)
+
+    if not (create or settings.redis_url or has_embedded_store(settings)):
+        raise _nothing_counted(settings.data_dir)
+    # Counts are many small objects without cycles, which the collector would walk again and again.
+    gc.set_threshold(200_000, 20, 20)
+    with redis_url_of(settings) as redis_url:
+        return uvloop.run(run(redis_url))
+
+
+async def mirror_of(store: Store, settings: Settings) -> Mirror:
+    store.check(settings)
+    mirror = Mirror(store, settings, settings.min_users or store.stored.floor)
+    await mirror.load()
+    return mirror
+
+
+def live_mirror(settings: Settings) -> Mirror:
+    return on_store(settings, lambda store: mirror_of(store, settings))
+
+
+def mirror_of_rows(settings: Settings, rows: Iterable[Search | Drop]) -> Mirror:
+    """Count rows in a throwaway store. The newest counts as now, and none is too old."""
+    gc.set_threshold(200_000, 20, 20)
+    rows = list(rows) if isinstance(rows, Iterator) else rows
+
+    async def count(redis_url: str, folder: Path) -> Mirror:
+        connection = await Connection.open(redis_url)
+        try:
+            store = Store(connection, FileBackup(folder / "rules"), lambda: _REPORT_TIME_MS)
+            await store.create(settings)
+            shape = store.stored.shape
+            shift_ms = _REPORT_TIME_MS - (newest_time_ms(rows) or _REPORT_TIME_MS)
+            earliest_ms = _REPORT_TIME_MS - shape.windows_s[-1] * 1000 + 1
+            intake = Intake(Voters("throwaway"), shape, "file", shift_ms, earliest_ms)
+            analyzer = Analyzer(shape, settings.entity_model)
+            await load_rows(store, rows, intake, analyzer, settings.settle)
+            return await mirror_of(store, settings)
+        finally:
+            await connection.close()
+
+    with (
+        tempfile.TemporaryDirectory(prefix="querygram-") as folder,
+        embedded_redis(Path(folder), durable=False) as redis_url,
+    ):
+        return uvloop.run(count(redis_url, Path(folder)))
+
+
+def _nothing_counted(where: str) -> QuerygramError:
+    return QuerygramError(
+        f"nothing has been counted in {where} yet: start with `querygram load FILE` or "
+        "`querygram run`, or give --data-dir or --redis-url"
+    )

@@ -1,0 +1,62 @@
+"""Keeps the stored settings and the rules in a compacted topic, where they outlive Redis."""
+
+import time
+from collections.abc import Mapping
+from functools import cached_property
+
+import msgspec
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, TopicPartition
+
+from consumers.kafka.admin import TIMEOUT_S, Admin
+from consumers.kafka.sender import Sender
+from stream.core.errors import UnavailableError
+from stream.core.settings import Settings
+from stream.store.records import Record, decode_record, newer
+
+_READ_TIMEOUT_S = 30
+
+
+class KafkaBackup:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._topic = f"{settings.topic}-querygram-rules"
+        self.name = f"kafka-{self._topic}"
+
+    @cached_property
+    def _admin(self) -> Admin:
+        return Admin(self._settings)
+
+    def read(self) -> dict[str, Record]:
+        topic = self._admin.describe(self._topic)
+        if not topic:
+            return {}
+        options = {"group.id": self._topic, "enable.auto.commit": False, "fetch.wait.max.ms": 20}
+        consumer = Consumer({**self._admin.options, **options, "enable.partition.eof": True})
+        try:
+            with self._admin.plain_errors():
+                return self._read_all(consumer, set(topic.partitions))
+        finally:
+            consumer.close()
+
+    def write(self, records: Mapping[str, Record]) -> None:
+        self._admin.create(self._topic, 1, {"cleanup.policy": "compact"})
+        messages = [(name.encode(), msgspec.json.encode(r)) for name, r in records.items()]
+        Sender(self._admin).send(self._topic, messages)
+
+    def _read_all(self, consumer: Consumer, unread: set[int]) -> dict[str, Record]:
+        consumer.assign([TopicPartition(self._topic, p, OFFSET_BEGINNING) for p in unread])
+        records: dict[str, Record] = {}
+        deadline = time.monotonic() + _READ_TIMEOUT_S
+        while unread:
+            message = consumer.poll(TIMEOUT_S)
+            if time.monotonic() > deadline:
+                raise UnavailableError(f"timed out reading the rules from the topic {self._topic}")
+            if message is None:
+                continue
+            if error := message.error():
+                if error.code() != KafkaError._PARTITION_EOF:
+                    raise KafkaException(error)
+                unread.discard(message.partition() or 0)
+            elif (key := message.key()) and (value := message.value()):
+                records.update(newer({key.decode(): decode_record(value)}, records))
+        return records

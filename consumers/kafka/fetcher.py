@@ -1,0 +1,116 @@
+"""Reads whole fetches from an aiokafka consumer, from the offsets that Redis says."""
+
+import asyncio
+import logging
+from typing import Any, NamedTuple
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.errors import KafkaError, NoOffsetForPartitionError, OffsetOutOfRangeError
+
+from consumers.kafka.security import aiokafka_options
+from stream.core.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_WAIT_MS = 50
+_MOST_RECORDS = 60_000
+_STUCK_S = 5
+
+
+class Slice(NamedTuple):
+    """What one partition gave when asked for offset `start`."""
+
+    start: int
+    records: list[Any]
+    end: int
+    # The partition's end, if known.
+    latest: int | None
+    # Records that Kafka had deleted by the time we asked.
+    lost: int = 0
+
+
+class Fetch(NamedTuple):
+    assigned: frozenset[int]
+    slices: dict[int, Slice]
+
+
+def new_consumer(settings: Settings, **group_options: Any) -> AIOKafkaConsumer:
+    return AIOKafkaConsumer(
+        **aiokafka_options(settings),
+        **group_options,
+        enable_auto_commit=False,
+        auto_offset_reset="none",
+        isolation_level="read_committed",
+        fetch_max_wait_ms=_WAIT_MS,
+        metadata_max_age_ms=5_000,
+    )
+
+
+class Fetcher:
+    def __init__(self, consumer: AIOKafkaConsumer) -> None:
+        self._consumer = consumer
+        self._positions: dict[TopicPartition, int] = {}
+
+    def forget_positions(self) -> None:
+        """Call on each rebalance, which moves the consumer to offsets of the group's choosing."""
+        self._positions = {}
+
+    async def fetch(self, wanted: dict[int, int]) -> Fetch:
+        """Read those of the wanted partitions that are ours, each from its wanted offset."""
+        ours = self._consumer.assignment()
+        assigned = frozenset(tp.partition for tp in ours)
+        starts = {tp: wanted[tp.partition] for tp in ours if tp.partition in wanted}
+        try:
+            if starts:
+                async with asyncio.timeout(_STUCK_S):
+                    return Fetch(assigned, await self._slices(starts))
+        except (TimeoutError, NoOffsetForPartitionError):
+            self.forget_positions()
+        except KafkaError as error:
+            log.warning("Kafka is unavailable: %r", error)
+            self.forget_positions()
+            await asyncio.sleep(1)
+        await asyncio.sleep(_WAIT_MS / 1000)
+        return Fetch(assigned, {})
+
+    async def commit(self, offsets: dict[int, int]) -> None:
+        """For lag tools only, so a failure costs nothing."""
+        ours = self._consumer.assignment()
+        try:
+            async with asyncio.timeout(_STUCK_S):
+                await self._consumer.commit(
+                    {tp: offsets[tp.partition] for tp in ours if tp.partition in offsets}
+                )
+        except (KafkaError, TimeoutError) as error:
+            log.debug("offsets weren't committed to Kafka: %r", error)
+
+    async def _slices(self, starts: dict[TopicPartition, int]) -> dict[int, Slice]:
+        consumer, positions = self._consumer, self._positions
+        for tp, start in starts.items():
+            if positions.get(tp) != start:
+                consumer.seek(tp, start)
+        try:
+            records = await consumer.getmany(
+                *starts, timeout_ms=_WAIT_MS, max_records=_MOST_RECORDS
+            )
+        except OffsetOutOfRangeError:
+            self.forget_positions()
+            return await self._skip_to_what_is_kept(starts)
+        if positions is not self._positions:
+            return {}
+        slices = {}
+        for tp, start in starts.items():
+            # Past the last record's offset, if transaction markers follow it.
+            end = positions[tp] = await consumer.position(tp)
+            latest = consumer.last_stable_offset(tp)
+            slices[tp.partition] = Slice(start, records.get(tp, []), end, latest)
+        return slices
+
+    async def _skip_to_what_is_kept(self, starts: dict[TopicPartition, int]) -> dict[int, Slice]:
+        first = await self._consumer.beginning_offsets(list(starts))
+        last = await self._consumer.end_offsets(list(starts))
+        return {
+            tp.partition: Slice(start, [], first[tp], last[tp], lost=max(0, first[tp] - start))
+            for tp, start in starts.items()
+            if not first[tp] <= start <= last[tp]
+        }

@@ -1,0 +1,88 @@
+"""A worker's life: start, count, and drain on a signal."""
+
+import asyncio
+import gc
+import logging
+import signal
+import tempfile
+from contextlib import AsyncExitStack
+
+import uvloop
+from msgspec.structs import replace
+
+from consumers.kafka.admin import Admin
+from consumers.kafka.faust_app import QuerygramApp
+from consumers.kafka.health import health_server
+from consumers.kafka.worker import Worker
+from consumers.opening import open_store, set_up, voters_of
+from stream.core.errors import QuerygramError
+from stream.core.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_NEW_TOPIC_PARTITIONS = 12
+_DAY_S = 86_400
+_STOP_TIMEOUT_S = 10
+
+
+def run_worker(settings: Settings, redis_url: str, development_broker: str | None = None) -> None:
+    # A fetch makes many short-lived objects and no cycles; the default would scan them all, often.
+    gc.set_threshold(200_000, 20, 20)
+    uvloop.run(_work(settings, redis_url, development_broker))
+
+
+async def _work(settings: Settings, redis_url: str, development_broker: str | None) -> None:
+    async with AsyncExitStack() as stack:
+        store = await stack.enter_async_context(open_store(settings, redis_url))
+        await set_up(store, settings)
+        voters = await voters_of(store, settings)
+        if settings.min_users:
+            await store.update(floor=settings.min_users)
+        # Only now, since the development broker is no place for the rules' backup.
+        settings = replace(settings, kafka=settings.kafka or development_broker)
+        admin = Admin(settings)
+        retention = {"retention.ms": str((store.stored.shape.windows_s[-1] + _DAY_S) * 1000)}
+        await asyncio.to_thread(admin.create, settings.topic, _NEW_TOPIC_PARTITIONS, retention)
+
+        worker = Worker(store, settings, voters, admin)
+        stack.push_async_callback(worker.sign_off)
+        if settings.worker_port:
+            stack.enter_context(health_server(settings.host, settings.worker_port, worker))
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="querygram-faust-"))
+        await _run_until_stopped(settings, worker, folder)
+
+
+async def _run_until_stopped(settings: Settings, worker: Worker, folder: str) -> None:
+    loop = asyncio.get_running_loop()
+    ended: asyncio.Future[BaseException | None] = loop.create_future()
+
+    def end(error: BaseException | None = None) -> None:
+        if not ended.done():
+            ended.set_result(error)
+
+    async def run_faust() -> None:
+        await app.start()
+        log.info("counting the topic %s on %s", settings.topic, settings.kafka)
+        await app.wait_until_stopped()
+
+    async def watch_faust() -> None:
+        while not app.crashed:
+            await asyncio.sleep(0.2)
+        raise QuerygramError(f"the Kafka consumer failed: {app.crash_reason!r}")
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, end)
+    app = QuerygramApp(settings, worker, folder, end)
+    tasks = [asyncio.create_task(job()) for job in (worker.keep, run_faust, watch_faust)]
+    for task in tasks:
+        task.add_done_callback(lambda done: None if done.cancelled() else end(done.exception()))
+
+    error = await ended
+    if not error:
+        await worker.drain()
+        await app.consumer.commit_saved()
+    for task in tasks:
+        task.cancel()
+    await asyncio.wait([asyncio.create_task(app.stop())], timeout=_STOP_TIMEOUT_S)
+    if error:
+        raise error

@@ -1,0 +1,104 @@
+"""Counts a whole topic into a generation that isn't live yet, outside the workers' group."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.errors import KafkaError
+
+from consumers.drops import DropLog
+from consumers.kafka.admin import Admin, Topic
+from consumers.kafka.fetcher import Fetcher, new_consumer
+from consumers.kafka.topic_counter import TopicCounter
+from stream.core.errors import QuerygramError, UnavailableError
+from stream.core.settings import Settings
+from stream.counting.analyzer import Analyzer
+from stream.counting.pipeline import Pipeline
+from stream.counting.voters import Voters
+from stream.store.store import Store, Stored
+
+# A pass this quick leaves the workers little to catch up on after the switch.
+_LAST_PASS_S = 5
+_STALLED_S = 60
+
+
+class Recount:
+    def __init__(self, settings: Settings, topic: Topic, consumer: AIOKafkaConsumer) -> None:
+        self.topic = topic
+        self._settings = settings
+        self._consumer = consumer
+        self._partitions = [TopicPartition(settings.topic, p) for p in topic.partitions]
+        consumer.assign(self._partitions)
+        self._fetcher = Fetcher(consumer)
+
+    async def deleted_records(self, starts: dict[str, int], since_ms: int) -> dict[int, int]:
+        """For each partition, the records that Kafka has deleted, if any may be since then."""
+        first = await self._consumer.beginning_offsets(self._partitions)
+        at_time = await self._consumer.offsets_for_times(dict.fromkeys(self._partitions, since_ms))
+        deleted = {}
+        for tp, offset in first.items():
+            gone = offset - starts.get(self.topic.source(tp.partition), 0)
+            keeps_older = at_time[tp] is not None and at_time[tp].offset > offset
+            if at_time[tp] is None:
+                keeps_older = (await self._consumer.end_offsets([tp]))[tp] > offset
+            if gone > 0 and not keeps_older:
+                deleted[tp.partition] = gone
+        return deleted
+
+    async def count(
+        self, store: Store, target: Stored, voters: Voters, on_progress: Callable[[int, int], None]
+    ) -> int:
+        """Returns the number of messages read."""
+        settings, topic = self._settings, self.topic
+        analyzer = Analyzer(target.shape, settings.entity_model)
+        sources = map(topic.source, topic.partitions)
+        pipeline = await Pipeline.resume(store, target, analyzer, settings.settle, sources)
+        counter = TopicCounter(
+            pipeline, topic, frozenset(topic.partitions), settings, voters, DropLog(settings)
+        )
+        try:
+            took_s = last_s = float("inf")
+            while took_s > _LAST_PASS_S + settings.settle and took_s <= last_s:
+                started, last_s = time.monotonic(), took_s
+                await self._count_to_the_end(store, counter, on_progress)
+                took_s = time.monotonic() - started
+            await pipeline.drain()
+        finally:
+            await pipeline.abandon()
+        return sum(lane.tally.total() for lane in pipeline.lanes.values())
+
+    async def _count_to_the_end(
+        self, store: Store, counter: TopicCounter, on_progress: Callable[[int, int], None]
+    ) -> None:
+        ends = {
+            tp.partition: at
+            for tp, at in (await self._consumer.end_offsets(self._partitions)).items()
+        }
+        heard_at = time.monotonic()
+        while any(counter.saved()[partition] < end for partition, end in ends.items()):
+            await store.refresh()
+            fetch = await self._fetcher.fetch(counter.positions())
+            if any(piece.end != piece.start for piece in fetch.slices.values()):
+                heard_at = time.monotonic()
+            elif time.monotonic() - heard_at > _STALLED_S + self._settings.settle:
+                raise UnavailableError("Kafka has stopped answering; the live counts are unchanged")
+            await counter.count(fetch)
+            on_progress(sum(counter.saved().values()), sum(ends.values()))
+        await counter.pipeline.shards.expire()
+
+
+@asynccontextmanager
+async def open_recount(settings: Settings) -> AsyncIterator[Recount]:
+    topic = await asyncio.to_thread(Admin(settings).describe, settings.topic)
+    if not topic:
+        raise QuerygramError(f"the topic {settings.topic} doesn't exist")
+    consumer = new_consumer(settings)
+    try:
+        await consumer.start()
+        yield Recount(settings, topic, consumer)
+    except KafkaError as error:
+        raise UnavailableError(f"Kafka at {settings.kafka} is unavailable: {error!r}") from None
+    finally:
+        await consumer.stop()

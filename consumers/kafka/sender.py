@@ -1,0 +1,45 @@
+"""Writes to Kafka, and returns only once every replica in sync has the messages."""
+
+from collections.abc import Iterable
+
+from confluent_kafka import KafkaError, KafkaException, Message, Producer
+
+from consumers.kafka.admin import Admin
+from stream.core.search import MAX_MESSAGE_BYTES
+
+_DELIVERY_TIMEOUT_MS = 10_000
+
+
+class Sender:
+    def __init__(self, admin: Admin) -> None:
+        self._admin = admin
+        self._producer = Producer(
+            {
+                **admin.options,
+                "enable.idempotence": True,
+                "message.timeout.ms": _DELIVERY_TIMEOUT_MS,
+                "message.max.bytes": 2 * MAX_MESSAGE_BYTES,
+                "compression.type": "lz4",
+                "linger.ms": 2,
+                # Java's partitioner, so that a user keeps one partition whoever sends.
+                "partitioner": "murmur2_random",
+                "queue.buffering.max.messages": 0,
+            }
+        )
+
+    def send(self, topic: str, messages: Iterable[tuple[bytes | None, bytes]]) -> None:
+        """Each message is a key and a value. Several threads may call this at once."""
+        outcomes: list[KafkaError | None] = []
+
+        def delivered(error: KafkaError | None, _: Message) -> None:
+            outcomes.append(error)
+
+        with self._admin.plain_errors():
+            sent = 0
+            for key, value in messages:
+                self._producer.produce(topic, value, key, on_delivery=delivered)
+                sent += 1
+            while len(outcomes) < sent:
+                self._producer.poll(0.01)
+            if error := next(filter(None, outcomes), None):
+                raise KafkaException(error)

@@ -1,0 +1,111 @@
+"""Counts fetches from some partitions of a topic, from their checkpoints on."""
+
+import asyncio
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable
+
+from consumers.drops import DropLog
+from consumers.kafka.admin import Topic
+from consumers.kafka.fetcher import Fetch, Slice
+from consumers.metrics import declared as metrics
+from consumers.metrics.counting import observe_times
+from stream.core.search import Drop, Search
+from stream.core.settings import Settings
+from stream.counting.intake import Intake
+from stream.counting.lane import Batch
+from stream.counting.pipeline import PIECE, Pipeline
+from stream.counting.voters import Voters
+from stream.reading.messages import message_reader
+
+log = logging.getLogger(__name__)
+
+# A longer gap between two fetches is a stall, in which we can't have seen a keystroke arrive.
+_LONGEST_LISTENING_MS = 500
+
+
+class TopicCounter:
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        topic: Topic,
+        partitions: frozenset[int],
+        settings: Settings,
+        voters: Voters,
+        drops: DropLog,
+    ) -> None:
+        self.pipeline = pipeline
+        self.topic = topic
+        self.partitions = partitions
+        self._lanes = {p: pipeline.lanes[topic.source(p)] for p in partitions}
+        self._intakes = {
+            p: Intake(voters, pipeline.stored.shape, topic.source(p)) for p in partitions
+        }
+        self._readers: dict[int, Callable[[bytes | None], Search | Drop]] = {
+            p: message_reader(settings) for p in partitions
+        }
+        self._drops = drops
+        self._latest: dict[int, int] = {}
+        self._fetched_at = time.monotonic()
+
+    def positions(self) -> dict[int, int]:
+        return {partition: lane.position for partition, lane in self._lanes.items()}
+
+    def saved(self) -> dict[int, int]:
+        return {p: self.pipeline.saved[self.topic.source(p)] for p in self.partitions}
+
+    def lag(self) -> int:
+        return sum(max(0, self._latest.get(p, 0) - saved) for p, saved in self.saved().items())
+
+    async def count(self, fetch: Fetch) -> None:
+        now = time.monotonic()
+        elapsed_ms = min((now - self._fetched_at) * 1000, _LONGEST_LISTENING_MS)
+        self._fetched_at = now
+        for partition, piece in fetch.slices.items():
+            lane = self._lanes.get(partition)
+            if lane is None or piece.start != lane.position:
+                continue  # Asked for before a rewind.
+            if piece.latest is not None:
+                self._latest[partition] = piece.latest
+                if piece.end >= piece.latest:
+                    lane.wait(elapsed_ms)
+            if piece.end != piece.start:
+                lane.add(await self._read(partition, piece))
+            # A new install starts from 0, and has lost nothing by starting late.
+            if piece.lost and piece.start:
+                metrics.records_lost.inc(piece.lost)
+                log.error(
+                    "Kafka deleted %d records of partition %d before they were counted",
+                    *(piece.lost, partition),
+                )
+        await self.pipeline.flush()
+
+    async def _read(self, partition: int, piece: Slice) -> Batch:
+        records, intake = piece.records, self._intakes[partition]
+        read, accept = self._readers[partition], intake.accept
+        now_ms = time.time_ns() // 1_000_000
+        # A record in an old format has no timestamp, or -1.
+        ends = [max(r.timestamp or 0, 0) or now_ms for r in records[:1] + records[-1:]]
+        batch = Batch([], Counter(), piece.end, *(min(arrival_ms, now_ms) for arrival_ms in ends))
+        add = batch.searches.append
+        for start in range(0, len(records), PIECE):
+            for record in records[start : start + PIECE]:
+                search = read(record.value)
+                arrival_ms = record.timestamp
+                if not arrival_ms or arrival_ms < 0:
+                    arrival_ms = now_ms
+                result = (
+                    search
+                    if isinstance(search, Drop)
+                    else accept(search, record.offset, arrival_ms, now_ms)
+                )
+                if isinstance(result, Drop):
+                    batch.tally[result.reason] += 1
+                    where = f"partition {partition}, offset {record.offset}"
+                    self._drops.add(result, where, record.value)
+                else:
+                    add(result)
+            await asyncio.sleep(0)
+        observe_times(intake)
+        return batch

@@ -1,0 +1,167 @@
+"""What a worker does with each fetch, and how it finds its place again after any fault."""
+
+import asyncio
+import logging
+import secrets
+import time
+
+from consumers.drops import DropLog
+from consumers.kafka.admin import Admin, Topic
+from consumers.kafka.fetcher import Fetch
+from consumers.kafka.topic_counter import TopicCounter
+from consumers.metrics import declared as metrics
+from consumers.metrics.counting import observe_written
+from consumers.upkeep import RETRY_S, keep_store, repeat, warn_of
+from stream.core.errors import UnavailableError
+from stream.core.settings import Settings
+from stream.core.shape import format_window
+from stream.counting.analyzer import Analyzer
+from stream.counting.pipeline import Pipeline, Written
+from stream.counting.voters import Voters
+from stream.store import ledger
+from stream.store.store import Store
+
+log = logging.getLogger(__name__)
+
+_RULES_EVERY_S = 0.2
+_REPORT_EVERY_S = 0.5
+_TOPIC_EVERY_S = 2
+_RETENTION_EVERY_S = 60
+_SILENT_S = 60
+_DRAIN_S = 10
+
+
+class Worker:
+    def __init__(self, store: Store, settings: Settings, voters: Voters, admin: Admin) -> None:
+        self.counter: TopicCounter | None = None
+        self.has_fetched = False
+        self._store = store
+        self._settings = settings
+        self._voters = voters
+        self._admin = admin
+        self._name = secrets.token_hex(6)
+        self._topic: Topic | None = None
+        self._shape = store.stored.shape
+        self._analyzer = Analyzer(self._shape, settings.entity_model)
+        self._drops = DropLog(settings)
+        self._active_at = time.monotonic()
+        self._lag = 0
+        self._retention_short = False
+
+    def is_alive(self) -> bool:
+        """Whether fetches are being dealt with. Waiting for Redis counts."""
+        return time.monotonic() - self._active_at < _SILENT_S
+
+    def positions(self) -> dict[int, int]:
+        self._active_at = time.monotonic()
+        return self.counter.positions() if self.counter else {}
+
+    async def count(self, fetch: Fetch) -> None:
+        self.has_fetched = True
+        try:
+            if self.counter and self._is_current(self.counter, fetch):
+                await self.counter.count(fetch)
+            else:
+                await self._resume(fetch.assigned)
+        except UnavailableError as error:
+            warn_of(error)
+            if self.counter:
+                metrics.rewinds.inc()
+            await self._leave_place()
+            await asyncio.sleep(RETRY_S)
+
+    async def keep(self) -> None:
+        """All that goes on beside the counting."""
+        await asyncio.gather(
+            keep_store(self._store),
+            repeat(self._store.refresh, _RULES_EVERY_S),
+            repeat(self._report, _REPORT_EVERY_S),
+            repeat(self._watch_topic, _TOPIC_EVERY_S),
+            repeat(self._watch_retention, _RETENTION_EVERY_S),
+        )
+
+    async def drain(self) -> None:
+        """Go on until all that has been read is in Redis, then sign off."""
+        counter = self.counter
+        read = counter.positions() if counter else {}
+        deadline = time.monotonic() + min(self._settings.settle, _DRAIN_S) + _DRAIN_S
+        while counter and counter is self.counter and time.monotonic() < deadline:
+            if all(counter.saved()[partition] >= offset for partition, offset in read.items()):
+                break
+            await asyncio.sleep(0.02)
+
+    async def sign_off(self) -> None:
+        await self._leave_place()
+        try:
+            await ledger.report_worker(self._store.connection, self._name, None)
+        except UnavailableError as error:
+            log.warning("%s", error)
+
+    def _is_current(self, counter: TopicCounter, fetch: Fetch) -> bool:
+        stored = counter.pipeline.stored
+        return (
+            counter.partitions == fetch.assigned
+            and counter.topic == self._topic
+            and (stored.generation, stored.shape)
+            == (self._store.stored.generation, self._store.stored.shape)
+        )
+
+    async def _leave_place(self) -> None:
+        counter, self.counter = self.counter, None
+        if counter:
+            await counter.pipeline.abandon()
+
+    async def _resume(self, partitions: frozenset[int]) -> None:
+        await self._leave_place()
+        topic = self._topic
+        if not partitions or not topic:
+            self._lag = 0
+            return
+        # After a wipe this puts the rules back before any vote.
+        await self._store.refresh()
+        await self._voters.claim(self._store)
+        stored = self._store.stored
+        if stored.shape != self._shape:
+            log.warning("the counts have new settings, which this worker now follows")
+            self._shape = stored.shape
+            self._analyzer = Analyzer(stored.shape, self._settings.entity_model)
+        sources = map(topic.source, partitions)
+        pipeline = await Pipeline.resume(
+            self._store, stored, self._analyzer, self._settings.settle, sources, self._written
+        )
+        self.counter = TopicCounter(
+            pipeline, topic, partitions, self._settings, self._voters, self._drops
+        )
+
+    def _written(self, written: Written) -> None:
+        observe_written(written)
+        self._drops.count(written.tally)
+
+    async def _report(self) -> None:
+        if self.counter:
+            self._lag = self.counter.lag()
+        metrics.lag.set(self._lag)
+        settings, connection = self._settings, self._store.connection
+        report = ledger.WorkerReport(
+            settings.kafka or "", settings.topic, self._lag, self._store.clock_ms()
+        )
+        await ledger.report_worker(connection, self._name, report)
+        await self._drops.save(connection)
+
+    async def _watch_topic(self) -> None:
+        self._topic = await asyncio.to_thread(self._admin.describe, self._settings.topic)
+        if not self._topic:
+            raise UnavailableError(f"the topic {self._settings.topic} doesn't exist")
+
+    async def _watch_retention(self) -> None:
+        kept_s = await asyncio.to_thread(self._admin.retention_s, self._settings.topic)
+        longest_s = self._store.stored.shape.windows_s[-1]
+        short = kept_s is not None and kept_s < longest_s
+        metrics.retention_short.set(short)
+        if short and not self._retention_short:
+            log.warning(
+                "Kafka keeps %s for %s, less than the longest window (%s): if Redis is lost, "
+                "older searches can't be counted again",
+                *(self._settings.topic, format_window(int(kept_s or 0)), format_window(longest_s)),
+            )
+        self._retention_short = short
