@@ -1,1 +1,1 @@
-"""Taggers that find named things in searches."""
+"""Named entities: CoNLL files, an HMM and a CRF behind one interface, and their scores."""

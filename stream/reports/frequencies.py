@@ -1,0 +1,100 @@
+"""Frequency tables of whole searches, n-grams and entities."""
+
+from collections.abc import Callable
+
+from stream.reports.grouping import GROUP_NOTE, group_key, grouped
+from stream.reports.options import ReportOptions
+from stream.reports.report import Cell, Report, rows_of, share
+from stream.reports.snapshot import Snapshot
+
+_TITLES = {
+    "query": "Searches",
+    "zero-hits": "Searches that found nothing",
+    "1": "Words",
+    "2": "Bigrams",
+    "3": "Trigrams",
+}
+_FORMS_SHOWN = 5
+
+
+def title_of(kind: str) -> str:
+    return _TITLES.get(kind, f"{kind}-grams" if kind.isdecimal() else kind.capitalize())
+
+
+def frequency_report(snapshot: Snapshot, kind: str, options: ReportOptions) -> Report:
+    """`relative` is a share of all tokens of the kind; `conditional`, of the words before."""
+    grams = options.without_stop_words(snapshot.grams(kind), snapshot)
+    key = group_key(options.group, snapshot)
+    groups = grouped(grams, key)
+    counts = _totals(groups, grams)
+    tokens = sum(counts.values())
+    prefix = options.folded_prefix(kind, snapshot)
+    wanted = [name for name, texts in groups.items() if any(t.startswith(prefix) for t in texts)]
+    wanted.sort(key=lambda name: (-counts[name], groups[name][0]))
+
+    contexts = _contexts(snapshot, kind, key)
+    rows = []
+    for name in wanted[options.first_rows]:
+        forms = [snapshot.written(kind, text) for text in groups[name][:_FORMS_SHOWN]]
+        count = counts[name]
+        row: dict[str, Cell] = {"text": forms[0], "count": count, "relative": share(count, tokens)}
+        if contexts is not None:
+            context = contexts.get(key(groups[name][0].rpartition(" ")[0]))
+            row["conditional"] = share(count, context) if context else None
+        if options.group:
+            row["forms"] = ", ".join(forms)
+        rows.append(row)
+
+    notes = snapshot.floor_notes() + [GROUP_NOTE] * bool(options.group)
+    summary: dict[str, Cell] = {"types": len(counts), "tokens": tokens}
+    if kind == "zero-hits":
+        summary["share_of_searches"] = share(tokens, tokens + sum(snapshot.grams("query").values()))
+        notes += ["A search is listed here if its `hits` is 0."] * (not grams)
+    columns = ["text", "count", "relative"] + ["conditional"] * (contexts is not None)
+    return Report(
+        title=title_of(kind),
+        columns=columns + ["forms"] * bool(options.group),
+        rows=rows,
+        summary=summary,
+        notes=notes,
+        chart="count",
+    )
+
+
+def entity_report(
+    snapshot: Snapshot, options: ReportOptions, is_known: Callable[[str], bool] | None = None
+) -> Report:
+    """The entities that were searched for; with `is_known`, only the others."""
+    grams = snapshot.grams("entity")
+    tokens = sum(grams.values())
+    prefix = options.folded_prefix("entity", snapshot)
+    table = []
+    for gram in sorted(grams, key=lambda gram: (-grams[gram], gram)):
+        text, _, entity_type = gram.partition("\t")
+        if text.startswith(prefix) and not (is_known and is_known(text)):
+            count = grams[gram]
+            table.append(
+                (snapshot.written("query", text), entity_type, count, share(count, tokens))
+            )
+    columns = ["text", "type", "count", "relative"]
+    hint = "Entities are counted only while --entity-model is set."
+    return Report(
+        title="New entities" if is_known else "Entities",
+        columns=columns,
+        rows=rows_of(columns, table[options.first_rows]),
+        summary={"types": len(table), "tokens": sum(row[2] for row in table)},
+        notes=snapshot.floor_notes() + [hint] * (not grams),
+        chart="count",
+    )
+
+
+def _totals(groups: dict[str, list[str]], grams: dict[str, int]) -> dict[str, int]:
+    return {name: sum(grams[text] for text in texts) for name, texts in groups.items()}
+
+
+def _contexts(snapshot: Snapshot, kind: str, key: Callable[[str], str]) -> dict[str, int] | None:
+    """The counts of the grams that are one word shorter, if there are such."""
+    if not kind.isdecimal() or kind == "1":
+        return None
+    shorter = snapshot.grams(str(int(kind) - 1))
+    return _totals(grouped(shorter, key), shorter)

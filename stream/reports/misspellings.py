@@ -1,0 +1,57 @@
+"""Words that look like slips for much commoner ones. The log is its own dictionary."""
+
+from stream.ranking.typos import SHORTEST_MISSPELLING, Vocabulary, is_misspelling_of, may_be_typo
+from stream.reports.options import ReportOptions
+from stream.reports.report import Report, rows_of, share
+from stream.reports.snapshot import Snapshot
+
+
+def misspelling_report(snapshot: Snapshot, options: ReportOptions) -> Report:
+    words = snapshot.grams("1")
+    tokens = sum(words.values())
+    corrections = _corrections(words, snapshot.language)
+    prefix = options.folded_prefix("1", snapshot)
+    slips = sorted((w for w in corrections if w.startswith(prefix)), key=lambda w: (-words[w], w))
+    columns = ["text", "correction", "count", "correction_count", "relative"]
+    table = [
+        (
+            snapshot.written("1", slip),
+            snapshot.written("1", corrections[slip]),
+            words[slip],
+            words[corrections[slip]],
+            share(words[slip], tokens),
+        )
+        for slip in slips[options.first_rows]
+    ]
+    searches = snapshot.grams("query")
+    misspelled = sum(words[slip] for slip in corrections)
+    affected = sum(n for text, n in searches.items() if corrections.keys() & text.split(" "))
+    return Report(
+        title="Likely misspellings",
+        columns=columns,
+        rows=rows_of(columns, table),
+        summary={
+            "types": len(corrections),
+            "tokens": misspelled,
+            "share_of_words": share(misspelled, tokens),
+            "share_of_searches": share(affected, sum(searches.values())),
+        },
+        notes=snapshot.floor_notes(),
+        chart="count",
+    )
+
+
+def _corrections(words: dict[str, int], language: str) -> dict[str, str]:
+    rarest = min(words.values(), default=0)
+    vocabulary = Vocabulary(word for word, count in words.items() if count > rarest)
+    corrections = {}
+    for word, count in words.items():
+        if len(word) >= SHORTEST_MISSPELLING and may_be_typo(word):
+            meant = [
+                other
+                for other in vocabulary.near_words(word)
+                if is_misspelling_of(word, other, count, words[other], language)
+            ]
+            if meant:
+                corrections[word] = min(meant, key=lambda other: (-words[other], other))
+    return corrections

@@ -1,0 +1,32 @@
+"""Every table of `top`, by its kind."""
+
+from stream.core.errors import QuerygramError
+from stream.core.gram import MAX_ORDER
+from stream.reports.frequencies import entity_report, frequency_report
+from stream.reports.misspellings import misspelling_report
+from stream.reports.options import ReportOptions
+from stream.reports.report import Report
+from stream.reports.snapshot import Snapshot
+from stream.reports.strategy import expert_report, strategy_report
+from stream.text.expert_kinds import EXPERT_KINDS
+
+_FREQUENCY_KINDS = ("query", *map(str, range(1, MAX_ORDER + 1)), "zero-hits")
+_OTHER_REPORTS = {
+    "misspellings": misspelling_report,
+    "entity": entity_report,
+    "strategy": strategy_report,
+}
+TOP_KINDS = (*_FREQUENCY_KINDS, *_OTHER_REPORTS, *EXPERT_KINDS)
+COMPARABLE_KINDS = (*_FREQUENCY_KINDS, "entity", *EXPERT_KINDS)
+
+
+def top_report(snapshot: Snapshot, kind: str, options: ReportOptions) -> Report:
+    if kind not in TOP_KINDS:
+        raise QuerygramError(f"there is no kind {kind!r}: the kinds are {', '.join(TOP_KINDS)}")
+    if kind in _FREQUENCY_KINDS:
+        return frequency_report(snapshot, kind, options)
+    if options.group or options.stop_words == "drop":
+        raise QuerygramError(f"grouping and stop words apply to searches and n-grams, not {kind}")
+    if kind in EXPERT_KINDS:
+        return expert_report(snapshot, kind, options)
+    return _OTHER_REPORTS[kind](snapshot, options)
