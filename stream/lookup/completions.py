@@ -21,6 +21,8 @@ FURTHER_WORD = 0.6
 UNFINISHED = 0.25
 # A word that is followed by one and the same word this often isn't offered without it.
 NEAR_CERTAIN = 0.8
+# As if this many more voters had gone on otherwise, so that one or two make nothing certain.
+DOUBT = 0.7
 # Taken off every count, since the rarest grams are seen again less often than their counts say.
 DISCOUNT = 0.7
 # The line that is already in the box saves nothing.
@@ -70,6 +72,7 @@ class Completer:
             more = len(offers) == depth
         if not prefix:
             return found, more
+        searched = len(found)
         for level in levels:
             offers = self._remembered_offers(level.prefix, partial, view, depth, version)
             more = more or len(offers) == depth
@@ -83,6 +86,12 @@ class Completer:
             else:
                 scale *= level.scale
                 found += [(score * scale, tail, gram, corpus) for score, tail, gram in offers]
+        if searched:
+            assembled = {tail: score for score, tail, _, _ in reversed(found[searched:])}
+            found[:searched] = [
+                (score + assembled.get(tail, 0.0), tail, gram, corpus)
+                for score, tail, gram, _ in found[:searched]
+            ]
         return found, more
 
     def _searches(self, prefix: str, typing: int, view: int, depth: int, _: int) -> list[_Offer]:
@@ -118,6 +127,7 @@ class Completer:
         hopeful.sort()
         offers: list[_Offer] = []
         start = len(prefix)
+        unfinished = UNFINISHED
         for most, gram, weight in hopeful:
             if len(offers) >= depth:
                 offers.sort()
@@ -125,7 +135,7 @@ class Completer:
                     break
             tail, last, ending = self._run_on(gram[start:], gram, weight, view)
             if tail[tail.rfind(" ") + 1 :] not in self._stop_words:
-                score = most * (UNFINISHED + (1 - UNFINISHED) * ending)
+                score = most * (unfinished + (1 - unfinished) * ending)
                 offers.append((score * AS_TYPED if tail == partial else score, tail, last))
         offers.sort()
         return offers[:depth]
@@ -147,7 +157,8 @@ class Completer:
             if followed < NEAR_CERTAIN:
                 break
             ((sequel, sequel_weight),) = index.top(prefix, view, 1)
-            if sequel_weight < NEAR_CERTAIN * weight or sequel == gram:
+            voters = self.corpus.count(sequel, view)
+            if sequel_weight / weight * voters / (voters + DOUBT) < NEAR_CERTAIN or sequel == gram:
                 break
             tail, gram, weight = f"{tail} {sequel[len(prefix) :]}", sequel, sequel_weight
         return tail, gram, max(0.0, 1 - followed)

@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from stream.text import expert_kinds as kinds
+from stream.text.expert_lexer import style_of
 from stream.text.folding import fold
 
 if TYPE_CHECKING:
@@ -12,22 +13,23 @@ if TYPE_CHECKING:
 PLAIN_WORDS = re.compile(r"[\w' -]*")
 _FORMS_TRIED = 10
 # What can stand before a term's first word: exp, a Lucene field, a star, a quote.
-_OPENING = re.compile(
-    r'(?P<exp>exp +)?(?:[\w.]+[:=])?(?P<star>\*)?(?P<quote>["“”])?', re.IGNORECASE
-)
+_OPENING = re.compile(r'(?i)(?P<exp>exp +)?(?:[\w.]+[:=])?(?P<star>\*)?(?P<quote>["“”])?')
 
 
-def finished_term(lookup: "SegmentLookup", term: str, typed: str) -> str:
-    """The commonest form of a term that suits what was typed of it; empty if none does."""
-    forms = _forms(lookup, term)
+def finished_term(lookup: "SegmentLookup", term: str, typed: str, style: str) -> str:
+    """The commonest form of a term that suits the line's style and what was typed of the term.
+
+    Empty if there is none.
+    """
+    forms = [form for form in _forms(lookup, term) if not style or style_of(form) in ("", style)]
     opening = _OPENING.match(typed)
     assert opening is not None
     if forms and not opening[0] and PLAIN_WORDS.fullmatch(typed):
         # Bare letters grow into the commonest form, even one that starts with exp or a quote.
-        return _continued(typed, forms[0]) or forms[0]
+        return continued(typed, forms[0]) or forms[0]
     closing = '"' * bool(opening["quote"]) + "/" * bool(opening["exp"] or opening["star"])
     plain = opening[0] + lookup.tokenizer.display(term) + closing
-    return next(filter(None, (_continued(typed, form) for form in [*forms, plain])), "")
+    return next(filter(None, (continued(typed, form) for form in [*forms, plain])), "")
 
 
 def _forms(lookup: "SegmentLookup", term: str) -> list[str]:
@@ -42,7 +44,7 @@ def _forms(lookup: "SegmentLookup", term: str) -> list[str]:
     return forms
 
 
-def _continued(typed: str, form: str) -> str:
+def continued(typed: str, form: str) -> str:
     """The form with its beginning as typed; empty if it begins otherwise."""
     start = fold(typed)
     if not fold(form).startswith(start):

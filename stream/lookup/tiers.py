@@ -22,6 +22,7 @@ from stream.text.tokenizer import Tokenizer, Typed
 
 FIRST_PAGE = 10
 _SHALLOW = 13
+CONV=3
 # In any context, all seeds together weigh as much as this many voters.
 SEED_VOTERS = 3.0
 _CORRECTED_WORDS = 6
@@ -173,7 +174,7 @@ class Tiers:
                 if fitting is not None or len(word) > 4:
                     words = [*words[:place], fitting or meant[0], *words[place + 1 :]]
                     first = place if first is None else first
-                    convincing = convincing or (fitting is not None and len(word) > 3)
+                    convincing = convincing or (fitting is not None and len(word) > CONV)
                     break
         if first is None:
             return None, False

@@ -42,6 +42,7 @@ _TOKENS = {
     "open_quote": '"',
     "word": rf"""(?:[^\s()\[\]"~^./&|]+|&(?!&)|(?!{_OVID_SUFFIX}|{_HEADING_SUFFIX})[./])+""",
 }
+_STYLES = {"suffix": "ovid", "bracket": "pubmed", "prefix_field": "lucene"}
 _TOKEN = re.compile(
     "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _TOKENS.items()),
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
@@ -51,3 +52,11 @@ _TOKEN = re.compile(
 def tokens(normalized: str) -> Iterator[re.Match[str]]:
     """A search's tokens. Each one's kind is its `lastgroup`."""
     return (match for match in _TOKEN.finditer(normalized) if match.lastgroup != "space")
+
+
+def style_of(normalized: str) -> str:
+    """`ovid`, `pubmed` or `lucene`, by how the first field is written; empty without one."""
+    for token in tokens(normalized):
+        if token.lastgroup in _STYLES:
+            return _STYLES[token.lastgroup]
+    return ""

@@ -62,6 +62,11 @@ def test_terms_combined_with_the_last_one_come_before_commoner_terms():
         ("xolair.prn an", "xolair.prn and zeig.au"),
         ("xolair.prn AND", "xolair.prn AND zeig.au"),
         ("diuretic*[tiab]", 'diuretic*[tiab] AND "heart failure"[Mesh]'),
+        ("(one or two) an", "(one or two) and"),
+        ("11 and", "11 and"),
+        ("Chronic Canc", "Chronic Cancer"),
+        ("gout[ti] AND endo", "gout[ti] AND endometri*[tiab]"),
+        ("gout.ti. and diur", "gout.ti. and diuretic"),
         ("xolair.", "xolair.prn"),
         ("unheard.", "unheard.tw."),
         ("(one or two).a", "(one or two).au"),
@@ -71,6 +76,11 @@ def test_terms_combined_with_the_last_one_come_before_commoner_terms():
 )
 def test_a_line_goes_on_as_searchers_wrote_it(typed, first):
     assert lines(typed)[0] == first
+
+
+@pytest.mark.parametrize("typed", ["1 or 2", "52", "146 and 155 ", "#1", "limit 3 to ", "oral "])
+def test_set_numbers_and_finished_words_stay_as_typed(typed):
+    assert all(line.startswith(typed) for line in lines(typed))
 
 
 def test_each_field_is_offered_once():

@@ -1,0 +1,171 @@
+"""A half-typed expert line, and the ways to go on: with a field, an operator or a term."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from stream.core.gram import Gram
+from stream.lookup.expert_forms import PLAIN_WORDS, continued, finished_term
+from stream.ranking.leaders import DEEPEST
+from stream.text import expert_kinds as kinds
+from stream.text.expert_lexer import style_of
+from stream.text.expert_parser import ExpertSearch, Term, field_name
+from stream.text.folding import place_before_cleaning
+from stream.text.tokenizer import Tokenizer
+from stream.text.words import is_unspaced
+
+if TYPE_CHECKING:
+    from stream.lookup.segment import SegmentLookup
+
+# Put after the typed text, it makes the parser show what a word there would belong to.
+_CURSOR = "zzzz"
+_HALF_FIELD = re.compile(r"(?:\.[a-z,]{0,30}|\[[a-z/: ]{0,40})$")
+_HALF_OPERATOR = re.compile(r"(?<=[ )])(?:[a-z]{1,4}\d?)?$")
+_INFIX = re.compile(r"and|or|not|(?:adj|near|next).*")
+_CAPITAL_OPERATOR = re.compile(r"\b(?:AND|OR|NOT)\b")
+_TERMS_OF_CONTEXT = 3
+
+
+class Option(NamedTuple):
+    weight: int
+    line: str
+    # What it adds, folded: offered once, and never if it is hidden.
+    addition: str
+    gram: Gram
+
+
+# Heaviest first. All options of one tier rank above all of the next.
+Tier = Iterable[Option]
+
+
+class Line:
+    def __init__(self, lookup: "SegmentLookup", text: str, view: int) -> None:
+        self._lookup = lookup
+        self._text = text
+        self.view = view
+        search = self._parse(text + _CURSOR)
+        self._cleaned = search.cleaned.removesuffix(_CURSOR)
+        self._style = style_of(search.normalized.removesuffix(_CURSOR))
+        # The term at the cursor, and the text before it.
+        at_cursor = search.current is not None and search.current.text.endswith(_CURSOR)
+        self._term = search.current if at_cursor else None
+        self.head = self._before(self._term.start) if self._term else text
+        # The words of each finished term.
+        self.earlier = [term.text for term in search.terms if term is not search.current]
+        self.recent = self.earlier[-_TERMS_OF_CONTEXT:]
+
+    def tiers(self) -> list[Tier]:
+        if fields := self._field_tiers():
+            return fields
+        if self._term is None or self._needs_operator(self._term):
+            return self._operator_tiers()
+        return [*self._term_tiers(self._term), *self._operator_tiers(), self._last_words()]
+
+    def ends_in_plain_words(self) -> bool:
+        """Whether the last term can be looked up like any search, and lose nothing by it."""
+        typed = self._text[len(self.head) :]
+        if not any(map(str.isalnum, self._text)):
+            return not self.head
+        if self._term is None or self._needs_operator(self._term):
+            return False
+        tokenizer = self._lookup.tokenizer
+        words = tokenizer.words(typed)
+        return (
+            bool(words and PLAIN_WORDS.fullmatch(typed))
+            and words == Tokenizer(tokenizer.language).words(typed)
+            # The n-grams that would follow a finished word may reach into another term.
+            and (not typed.endswith(" ") or self._lookup.seeded is not None)
+        )
+
+    def _needs_operator(self, term: Term) -> bool:
+        """Only Lucene lets one term follow another without an operator."""
+        opens = self.head.rstrip(" ")[-1:] in ("", "(", "\n")
+        return not (opens or term.operator or self._style == "lucene")
+
+    def _field_tiers(self) -> list[Tier]:
+        """The fields that this term was searched in, then the other fields."""
+        half = _HALF_FIELD.search(self._cleaned)
+        if half is None:
+            return []
+        before = self._parse(self._before(half.start()))
+        if before.last_kind not in ("word", "phrase", "close") or not before.terms:
+            return []
+        usual, others = [], []
+        for gram, weight in self._top(kinds.SUFFIX + half[0]):
+            suffix = self._with_usual_ending(gram)
+            if suffix != half[0]:
+                name = field_name(suffix)
+                line = self._text + suffix[len(half[0]) :]
+                others.append(Option(weight, line, f".{name}", gram))
+                with_term = f"{kinds.FIELD_TERM}{name}\t{before.terms[-1].text}"
+                if weight := self._lookup.live.weight(with_term, self.view):
+                    usual.append(Option(weight, line, f".{name}", with_term))
+        # A field that is written in two ways keeps the commoner, which `others` has first.
+        commonest = {option.addition: option for option in reversed(usual)}
+        return [sorted(commonest.values(), reverse=True), others] if others else []
+
+    def _with_usual_ending(self, gram: Gram) -> str:
+        """`.tw.` for `.tw`, where most voters closed the suffix with a dot."""
+        count, longest = self._lookup.live.count, len(self._lookup.shape.windows_s) - 1
+        return gram[1:] + "." * (2 * count(gram + ".", longest) > count(gram, longest))
+
+    def _operator_tiers(self) -> list[Tier]:
+        """After a term: operators with the terms that they joined to it, then operators alone."""
+        half = _HALF_OPERATOR.search(self._cleaned)
+        typed = half[0] if half else ""
+        before = self._parse(self._before(half.start()) if half else self._text)
+        finished = ["suffix", "close", "phrase"] + ["word", "set", "modifier"] * bool(half)
+        if before.last_kind not in finished:
+            return []
+        # PubMed and Lucene only know operators in capitals.
+        capitals = self._style in ("pubmed", "lucene") or _CAPITAL_OPERATOR.search(self._text)
+        head = self._text if typed or self._text[-1].isspace() else self._text + " "
+
+        def options(context: str) -> Iterator[Option]:
+            for gram, weight in self._top(context + typed):
+                operator, _, term = gram[len(context) :].partition("\t")
+                if _INFIX.fullmatch(operator):
+                    rest = operator[len(typed) :]
+                    upper = self._text[-1].isupper() if typed else capitals
+                    form = term and finished_term(self._lookup, term, "", self._style)
+                    line = f"{head}{rest.upper() if upper else rest} {form}".rstrip()
+                    yield Option(weight, line, term or operator, gram)
+
+        joined = [options(f"{kinds.JOINED}{term.text}\t") for term in before.terms[-1:]]
+        return [*joined, options(kinds.OPERATOR)]
+
+    def _term_tiers(self, term: Term) -> list[Tier]:
+        """Terms that were combined with those in the line, then the other terms."""
+        contexts = [f"{kinds.JOINED}{other}\t{term.operator}\t" for other in self.recent[-1:]]
+        contexts += [f"{kinds.COMBINED}{other}\t" for other in reversed(self.recent)]
+        contexts += [f"{kinds.FIELD_TERM}{term.field}\t"] * bool(term.field)
+        contexts += [f"{kinds.OPERATOR_TERM}{term.operator}\t", kinds.TERM]
+        start = term.text.removesuffix(_CURSOR)
+        if is_unspaced(start.rstrip()[-1:]):
+            start = start.rstrip()
+        typed = self._text[len(self.head) :]
+
+        def options(context: str) -> Iterator[Option]:
+            for gram, weight in self._top(context + start):
+                words = gram[len(context) :]
+                if form := finished_term(self._lookup, words, typed, self._style):
+                    yield Option(weight, self.head + form, words, gram)
+
+        return list(map(options, contexts))
+
+    def _last_words(self) -> Iterator[Option]:
+        """Counted words that finish the last one, for a term too rare to be known whole."""
+        last = self._text[len(self.head) :].rpartition(" ")[2]
+        if last.isalpha() and not _INFIX.fullmatch(last.lower()):
+            for gram, weight in self._top("1" + " ".join(Tokenizer().words(last))):
+                if word := continued(last, self._lookup.live.written(gram)):
+                    yield Option(weight, self._text.removesuffix(last) + word, gram[1:], gram)
+
+    def _top(self, prefix: str) -> list[tuple[Gram, int]]:
+        return self._lookup.index.top(prefix, self.view, DEEPEST)
+
+    def _parse(self, text: str) -> ExpertSearch:
+        return ExpertSearch(text, self._lookup.tokenizer.language)
+
+    def _before(self, place: int) -> str:
+        return self._text[: place_before_cleaning(self._text, place)]
