@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
+import httpx
+
 
 class ServerProcess:
     """Use as a context manager, or call `start` and `stop`. Restarts keep its files and ports."""
@@ -83,6 +85,15 @@ class ServerProcess:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
+
+
+def answers(url: str) -> bool:
+    """Whether a GET, on a new connection, succeeds."""
+    try:
+        # These are plain HTTP, and loading the system's certificates is slow.
+        return httpx.get(url, trust_env=False, verify=False).is_success
+    except httpx.TransportError:
+        return False
 
 
 def wait_until(condition: Callable[[], object], what: str, timeout_s: float = 60) -> None:

@@ -8,7 +8,7 @@ import httpx
 
 from tests.support.maven import JAVA, class_path
 from tests.support.ports import HOST, free_port
-from tests.support.server_process import ServerProcess
+from tests.support.server_process import ServerProcess, answers
 
 SUGGESTERS = ("freetext", "fst", "wfst")
 
@@ -44,10 +44,7 @@ class Solr(ServerProcess):
 
     def _answers(self) -> bool:
         # Not a search, which would leave a line in the request log.
-        try:
-            return self._http.get("/schema/name").is_success
-        except httpx.TransportError:
-            return False
+        return answers(f"{self.url}/schema/name")
 
     def index(self, titles: Iterable[str | tuple[str, int]]) -> None:
         """Makes these the documents: titles, or titles with weights for the FST suggesters."""

@@ -1,0 +1,89 @@
+"""The speed and memory benchmarks. Linux only; run .ci/install-servers first."""
+
+import os
+import platform
+import re
+import traceback
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+import click
+
+from benchmarks import chart, ingest, latency, lookups
+from benchmarks.peers.launch import PEERS
+from benchmarks.peers.solr_suggesters import solr
+from benchmarks.results import Results
+from benchmarks.rig import Rig
+from benchmarks.workload import Workload, read_queries
+from tests.support.redis_servers import BINARIES
+
+BENCHMARKS = {
+    "ingest": ingest.ingest,
+    **{name: partial(ingest.time_peer, peer=peer) for name, peer in PEERS.items()},
+    "suggest": lookups.suggest,
+    "solr": solr,
+    "busy": latency.busy,
+    "freshness": latency.freshness,
+    "log-memory": lookups.log_memory,
+    "tenfold": lookups.tenfold,
+}
+_PATH = click.Path(exists=True, path_type=Path)
+_COUNT = click.IntRange(1)
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+@click.option("--queries", type=_PATH, required=True, help="One query a line, or a folder of *.gz.")
+@click.option("--log", type=_PATH, help="One real log of queries, for log-memory.")
+@click.option("--encoding", default="latin-1", help="Of those files.")
+@click.option("--out", type=Path, default="benchmark-results", help="A folder for the results.")
+@click.option("--runs", type=_COUNT, default=3, help="How often to time each thing.")
+@click.option("--searches", type=click.IntRange(10_000), default=1_000_000, help="In one run.")
+@click.option("--seconds", type=_COUNT, default=8, help="Of lookups; a peer ingests twice as long.")
+@click.option(
+    "--window", "window_s", type=click.IntRange(12), default=20, help="In a steady state."
+)
+@click.option("--processes", type=_COUNT, default=os.cpu_count(), help="The endpoint's, under wrk.")
+@click.option("--redis", type=click.Choice(list(BINARIES)), default="redis-7", help="Which server.")
+@click.option("--append-only", is_flag=True, help="Have Redis write its append-only file.")
+def main(names, queries, log, encoding, out, **options) -> None:
+    """Runs the named benchmarks, or all, and writes results.json, results.md and a chart."""
+    files = sorted(queries.glob("*.gz")) if queries.is_dir() else [queries]
+    texts = [query for file in files for query in read_queries(file, encoding)]
+    if len(set(texts)) < 1_000:
+        raise click.UsageError(f"{queries} holds fewer than 1,000 different queries")
+    names = [name for name in BENCHMARKS if name in names or not names]
+    if "log-memory" in names and not log:
+        raise click.UsageError("log-memory needs --log")
+    out.mkdir(parents=True, exist_ok=True)
+    results = Results(out / "results.json")
+    if "busy" in names and "ingest" not in names and ingest.STEADY not in results.figures:
+        raise click.UsageError("busy runs at half the rate that ingest finds: run that too")
+    workload = Workload(texts, options["searches"])
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    results.about |= {
+        "processor": f"{os.cpu_count()} x {processor[1] if processor else platform.machine()}",
+        "Python": platform.python_version(),
+        "different queries": len(workload.queries),
+    }
+
+    failed = []
+    with ExitStack() as cleanup:
+        rig = Rig(workload, read_queries(log, encoding) if log else [], results, cleanup, **options)
+        for name in names:
+            results.about[f"options of {name}"] = options
+            try:
+                BENCHMARKS[name](rig)
+            except Exception:  # The others are still worth their time.
+                traceback.print_exc()
+                failed.append(name)
+    tables = results.markdown()
+    (out / "results.md").write_text(tables)
+    print(f"\n{tables}")
+    chart.draw(results, out / "chart.svg", out / "chart.png")
+    if failed:
+        raise click.ClickException(f"failed: {', '.join(failed)}")
+
+
+main(prog_name="python -m benchmarks")

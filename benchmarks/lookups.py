@@ -1,0 +1,63 @@
+"""What it costs to store searches under the default windows, and to look them up."""
+
+from collections.abc import Sequence
+
+from benchmarks import ours, wrk
+from benchmarks.rig import Rig
+from benchmarks.usage import resident_mb
+
+COLD, WARM, NOVEL = "suggest, cold", "suggest", "suggest, never stored"
+FILL = "fill"
+TENFOLD = f"{ours.NAME}, ten times the data"
+
+
+def suggest(rig: Rig, scale: int = 1) -> None:
+    """Fills one store, then replays keystrokes against a new endpoint in each run."""
+    name = ours.NAME if scale == 1 else TENFOLD
+    with ours.running(rig) as system:
+        figures = system.fill(rig.workload.searches(scale=scale), rig.searches * scale)
+        shown = system.endpoint.metrics()["querygram_shown_grams"]
+        figures |= {"grams shown": shown, "endpoint MB": resident_mb(system.endpoint.pid)}
+        rig.results.add(FILL, name, figures)
+        _check(rig, system.endpoint)
+        system.endpoint.stop()
+        for run in range(1, rig.runs + 1):
+            with system.new_endpoint(rig.processes) as endpoint:
+                for benchmark, queries, seconds in [
+                    (COLD, rig.workload.later_queries(rig.runs + run), rig.seconds / 4),
+                    (WARM, rig.workload.later_queries(run), rig.seconds),
+                    (NOVEL, rig.workload.novel, rig.seconds / 4),
+                ]:
+                    rig.results.add(benchmark, name, _replay(endpoint, queries, seconds))
+
+
+def tenfold(rig: Rig) -> None:
+    suggest(rig, scale=10)
+
+
+def log_memory(rig: Rig) -> None:
+    """A real log as it stands, with each row from a user of its own."""
+    with ours.running(rig) as system:
+        rig.results.add(
+            FILL, f"{ours.NAME}, real log", system.fill(enumerate(rig.log), len(rig.log))
+        )
+
+
+def _check(rig: Rig, endpoint: ours.Program) -> None:
+    popular = [q for q in rig.workload.queries[:50] if q.replace(" ", "").isalpha() and q.islower()]
+    offered = sum(query in endpoint.suggest(query[:-1]) for query in popular)
+    # Not all: the profanity filter hides some real queries.
+    if offered < 0.8 * len(popular):
+        raise RuntimeError(f"only {offered} of {len(popular)} popular queries are suggested")
+
+
+def _replay(endpoint: ours.Program, queries: Sequence[str], seconds: float) -> dict[str, float]:
+    before = endpoint.metrics()
+    figures = wrk.replay(endpoint, endpoint.url, "/suggest?q=", queries, seconds)
+    rise = endpoint.metrics() - before
+    lookups = rise["querygram_lookup_seconds_count"]
+    shares = {
+        f"{what} share": rise[f"querygram_lookups_{what}_total"] / lookups
+        for what in ("cached", "empty")
+    }
+    return figures | shares
