@@ -18,6 +18,11 @@ COMMANDS = {
     "seed": ("seed:seed", "Add titles, documents or counts that don't expire."),
     "suggest": ("suggest:suggest", "Complete a half-typed search."),
     "status": ("status:status", "Show health, lag, drops and memory."),
+    "top": ("top:top", "Report what people search for."),
+    "compare": ("compare:compare", "Contrast two segments, windows or files."),
+    "keywords": ("keywords:keywords", "Find a document's keywords, and a query for it."),
+    "entities": ("entities:entities", "Train and use a tagger of diseases, drugs and the like."),
+    "evaluate": ("evaluate:evaluate", "Measure the suggestions on a log."),
     "block": ("rules:block", "Hide a word or phrase from every lookup."),
     "unblock": ("rules:unblock", "Undo a block."),
     "pin": ("rules:pin", "Put a suggestion first."),
@@ -37,7 +42,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module, function = COMMANDS[cmd_name][0].removeprefix("consumers.cli.").split(":")
+        module, function = COMMANDS[cmd_name][0].split(":")
         command: click.Command = getattr(
             importlib.import_module(f"consumers.cli.{module}"), function
         )
