@@ -3,7 +3,6 @@
 from collections import Counter
 from typing import NamedTuple
 
-from stream.core.errors import QuerygramError
 from stream.ranking.significance import SIGNIFICANT_G2, log_likelihood, log_ratio
 from stream.reports.frequencies import title_of
 from stream.reports.grouping import GROUP_NOTE, group_key, grouped
@@ -29,17 +28,6 @@ class Side(NamedTuple):
             earlier = Counter(grams) - Counter(self.without.grams(kind))
             grams = {text: n for text, n in earlier.items() if n >= self.snapshot.floor}
         return options.without_stop_words(grams, self.snapshot)
-
-
-def apart(a: Side, b: Side) -> tuple[Side, Side]:
-    """For sides from one store. The test needs separate samples, but windows are nested."""
-    if a.snapshot.segment != b.snapshot.segment:
-        return a, b
-    if a.snapshot.window_s == b.snapshot.window_s:
-        raise QuerygramError(f"{a.name} and {b.name} are the same searches")
-    if a.snapshot.window_s > b.snapshot.window_s:
-        return a._replace(without=b.snapshot), b
-    return a, b._replace(without=a.snapshot)
 
 
 def compare_report(a: Side, b: Side, kind: str, options: ReportOptions) -> Report:
