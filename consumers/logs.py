@@ -23,5 +23,7 @@ def start_logging(*, timed: bool) -> None:
     logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)
     for ours in ("stream", "consumers"):
         logging.getLogger(ours).setLevel(logging.INFO)
+    # Faust's classes log every step of their start under the module that subclasses them.
+    logging.getLogger("consumers.kafka.faust_app").setLevel(logging.ERROR)
     # It logs every retry while a broker is down. The worker reports that once.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)

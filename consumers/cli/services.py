@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from multiprocessing.connection import wait
+from urllib.parse import quote
 
 import click
 from msgspec.structs import replace
@@ -93,7 +94,8 @@ def _run_both(settings: Settings, *, is_demo: bool) -> None:
             from consumers.embedded.demo_traffic import demo_traffic
 
             stack.enter_context(demo_traffic(own_broker, settings.topic))
-            click.echo(f"\nOpen {url}/ in a browser, or try: curl '{url}/suggest?q=heart+'")
+            click.echo(f"\nOpen  {url}/#token={quote(settings.token or '')}")
+            click.echo(f"or    curl '{url}/suggest?q=heart+'")
         server.serve(settings, redis_url, broker)
 
 

@@ -56,13 +56,14 @@ class Endpoint:
         self._settings, self._redis_url, self._broker = settings, redis_url, broker
         self._resources = AsyncExitStack()
 
-    def __rsgi_init__(self, loop: asyncio.AbstractEventLoop) -> None:
+    def __rsgi_init__(self) -> None:
         try:
-            loop.run_until_complete(self._start())
+            asyncio.get_event_loop().run_until_complete(self._start())
         except QuerygramError as error:
             sys.exit(f"querygram: {error}")
 
-    def __rsgi_del__(self, loop: asyncio.AbstractEventLoop) -> None:
+    def __rsgi_del__(self) -> None:
+        loop = asyncio.get_event_loop()
         self._loops.cancel()
         loop.run_until_complete(asyncio.wait([self._loops]))
         loop.run_until_complete(self._resources.aclose())

@@ -31,11 +31,16 @@ class Admin:
     def __init__(self, settings: Settings) -> None:
         self._address = settings.kafka
         self._last_fault: str | None = None
+        self._is_real = False
         self.options = {**librdkafka_options(settings), "error_cb": self._remember}
         self._client = AdminClient(self.options)
 
     def describe(self, name: str) -> Topic | None:
         with self.plain_errors():
+            if mock := self._mock_cluster():
+                # It has no controller to ask, and makes any topic that it is asked about.
+                found = self._client.list_topics(name, timeout=TIMEOUT_S).topics[name]
+                return Topic(f"{name}/{mock}", tuple(sorted(found.partitions)))
             (future,) = self._client.describe_topics(
                 TopicCollection([name]), request_timeout=TIMEOUT_S
             ).values()
@@ -51,10 +56,7 @@ class Admin:
     def create(self, name: str, partitions: int, config: dict[str, str]) -> None:
         """Make the topic, unless it exists."""
         with self.plain_errors():
-            if self._is_mock():
-                # It can't be told to make a topic, but makes any that it is asked about.
-                self._client.list_topics(name, timeout=TIMEOUT_S)
-            elif not self.describe(name):
+            if not self.describe(name):
                 topic = NewTopic(name, partitions, replication_factor=-1, config=config)
                 try:
                     self._client.create_topics([topic], request_timeout=TIMEOUT_S)[name].result()
@@ -66,7 +68,7 @@ class Admin:
         """How long the topic keeps a record, or None if for ever, or if we may not ask."""
         resource = ConfigResource(ResourceType.TOPIC, name)
         try:
-            if self._is_mock():
+            if self._mock_cluster():
                 return None
             future = self._client.describe_configs([resource], request_timeout=TIMEOUT_S)[resource]
             retention_ms = int(future.result()["retention.ms"].value)
@@ -83,8 +85,13 @@ class Admin:
             cause = self._last_fault or error.args[0].str()
             raise UnavailableError(f"Kafka at {self._address} is unavailable: {cause}") from None
 
-    def _is_mock(self) -> bool:
-        return str(self._client.list_topics(timeout=TIMEOUT_S).cluster_id).startswith("mockCluster")
+    def _mock_cluster(self) -> str | None:
+        """If this is librdkafka's mock, a name that differs each time that it starts."""
+        if self._is_real:
+            return None
+        cluster = self._client.list_topics(timeout=TIMEOUT_S)
+        self._is_real = not str(cluster.cluster_id).startswith("mockCluster")
+        return None if self._is_real else f"{cluster.cluster_id}@{self._address}"
 
     def _remember(self, error: KafkaError) -> None:
         if error.code() != KafkaError._ALL_BROKERS_DOWN:
