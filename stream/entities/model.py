@@ -8,10 +8,11 @@ from typing import Protocol, TypeAlias
 import msgspec
 
 from stream.core.errors import QuerygramError
-from stream.entities.corpus import Span
+from stream.entities.corpus import Document, Span, sentences_of
 from stream.entities.crf import Crf, CrfWeights
 from stream.entities.hmm import Hmm, HmmCounts
-from stream.entities.searches import entity_key, pieces, word_spans
+from stream.entities.scoring import Evaluation, evaluate
+from stream.entities.searches import entity_key, fragments, pieces, word_spans
 
 _MAGIC = b"querygram entities "
 # Weights mean nothing under other features, so this changes whenever they do.
@@ -52,6 +53,15 @@ class Tagger:
         flat = [piece for part in parts for piece in part]
         spans = self._for_searches.tag_search(flat) if flat else []
         return word_spans(parts, spans) if spans and flat != words else spans
+
+    def evaluate(self, documents: list[Document]) -> Evaluation:
+        texts = ([sentence.words for sentence in document] for document in documents)
+        return evaluate(sentences_of(documents), (s for text in texts for s in self.tag(text)))
+
+    def evaluate_searches(self, documents: list[Document]) -> Evaluation:
+        """On stretches of the text that are as short as searches, and as bare."""
+        searches = list(fragments(sentences_of(documents)))
+        return evaluate(searches, (self.entities(search.words) for search in searches))
 
     def knows(self, text: str) -> bool:
         """Whether the training data has this entity, whatever its case and punctuation."""

@@ -7,7 +7,6 @@ from pathlib import Path
 import regex
 
 from stream.core.errors import QuerygramError
-from stream.entities.text_file import read_text
 from stream.text.tokenizer import Tokenizer
 
 TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".rst")
@@ -55,18 +54,14 @@ class Library:
         return found
 
 
-def read_folder(folder: Path, encoding: str | None) -> tuple[dict[Path, str], int]:
+def read_folder(folder: Path) -> tuple[list[Path], int]:
     """The text files in and under a folder, and the number of other files."""
     files = [
         path
         for path in sorted(folder.rglob("*"))
         if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
     ]
-    texts = {
-        path: read_text(str(path), encoding)
-        for path in files
-        if Path(path.name.lower().removesuffix(".gz")).suffix in TEXT_SUFFIXES
-    }
+    texts = [p for p in files if Path(p.name.lower().removesuffix(".gz")).suffix in TEXT_SUFFIXES]
     if not texts:
         raise QuerygramError(f"{folder} holds no text files ({', '.join(TEXT_SUFFIXES[1:])})")
     return texts, len(files) - len(texts)

@@ -31,8 +31,9 @@ def store_side(mirror: Mirror, name: str, segment: str, window: str | None) -> S
     try:
         mirror.shape.window_number(name)
     except QuerygramError:
+        listed = ", ".join(segments[:_SEGMENTS_NAMED]) or "none"
         raise QuerygramError(
             f"{name[:80]!r} is neither a window ({format_windows(mirror.shape.windows_s)}) nor a "
-            f"segment with counts over the floor ({', '.join(segments[:_SEGMENTS_NAMED]) or 'none'})"
+            f"segment with counts over the floor ({listed})"
         ) from None
     return Side(name, Snapshot(mirror.segment(segment), name))
