@@ -1,7 +1,7 @@
 """Times, however they are written, as epoch milliseconds. Nothing ambiguous is guessed."""
 
 import re
-from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
@@ -14,6 +14,7 @@ NUMERIC_DATE = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?![\d:])
 _EPOCH = datetime(1970, 1, 1)
 _MILLISECOND = timedelta(milliseconds=1)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?(?: ?([AP])M)?")
 _LONGEST_CHARS = 64
 _NO_DATE = datetime(1, 1, 1)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -113,10 +114,16 @@ class TimeReader:
             raise ValueError("the order of day and month is unknown")
         day, month = (first, second) if day_first else (second, first)
         century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000
-        # Parsed apart from its date, a time of day is nearly always in the cache.
-        return datetime.combine(
-            date(century + int(year), int(month), int(day)), _parsed(clock or "0:00").timetz()
-        )
+        return datetime.combine(date(century + int(year), int(month), int(day)), _clock(clock))
+
+
+def _clock(text: str) -> time:
+    """A time of day. The usual spellings are read here, since dateutil is slow."""
+    usual = _CLOCK.fullmatch(text)
+    if usual is None or (usual[4] and int(usual[1]) > 12):
+        return _parsed(text or "0:00").timetz()
+    hour = int(usual[1]) % 12 + 12 * (usual[4] == "P") if usual[4] else int(usual[1])
+    return time(hour, int(usual[2]), int(usual[3] or 0))
 
 
 def _zone(name: str) -> tzinfo:

@@ -119,13 +119,18 @@ def place_before_cleaning(text: str, place: int) -> int:
     return bisect_right(list(accumulate(len(table[ord(c)]) for c in text)), place)
 
 
+def is_written_form(cleaned: str) -> bool:
+    """A quick check that `written_form` would change nothing. It may say no though it wouldn't."""
+    return cleaned.isascii() or (
+        cleaned.replace(" ", "").isalnum() and unicodedata.is_normalized("NFC", cleaned)
+    )
+
+
 def written_form(cleaned: str) -> str:
     """Cleaned text with its marks composed."""
-    if cleaned.isascii():
+    if is_written_form(cleaned):
         return cleaned
-    if not cleaned.isalnum():
-        cleaned = _SURPLUS_MARKS.sub("", _STRAY_JOINER.sub("", cleaned))
-    return unicodedata.normalize("NFC", cleaned)
+    return unicodedata.normalize("NFC", _SURPLUS_MARKS.sub("", _STRAY_JOINER.sub("", cleaned)))
 
 
 def fold_written(written: str) -> str:

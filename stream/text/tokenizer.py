@@ -7,8 +7,14 @@ from stream.core.shape import Syntax
 from stream.text import hangul
 from stream.text.expert_grams import expert_grams
 from stream.text.expert_parser import ExpertSearch, TooDeepError, without_wildcards
-from stream.text.folding import clean, fold_written, place_before_cleaning, written_form
-from stream.text.words import ASCII_WORD, JOINERS, close_up, gaps, is_unspaced, word_spans
+from stream.text.folding import (
+    clean,
+    fold_written,
+    is_written_form,
+    place_before_cleaning,
+    written_form,
+)
+from stream.text.words import ASCII_WORD, JOINERS, close_up, is_unspaced, with_gaps, word_spans
 
 __all__ = ["Tokenizer", "TooDeepError", "Typed"]
 
@@ -46,7 +52,7 @@ class Tokenizer:
         """The folded words of a search."""
         if self.syntax == "plain" and text.isascii():
             return ASCII_WORD.findall(text.lower())
-        return list(map(fold_written, _written_words(*self._locate(text))))
+        return list(map(fold_written, self._written(*self._locate(text))))
 
     def grams(self, text: str, order: int) -> list[Gram]:
         """The different grams that a search votes for, its QUERY gram first."""
@@ -68,7 +74,7 @@ class Tokenizer:
         if self.syntax == "plain" and cleaned.isascii():
             words = [cleaned[start:end] for start, end in spans]
         else:
-            words = list(map(fold_written, _written_words(cleaned, spans)))
+            words = list(map(fold_written, self._written(cleaned, spans)))
         prefix = close_up(" ".join(words))
         ending = cleaned[spans[-1][1] :]
         if is_unspaced(prefix[-1]):
@@ -107,27 +113,28 @@ class Tokenizer:
         """The QUERY gram, the n-grams, and the WRITTEN grams of those that need one."""
         if not spans:
             return []
-        written = _written_words(cleaned, spans)
+        written = self._written(cleaned, spans)
         words = list(map(fold_written, written))
         grams = _grams_of(words, order)
         grams[0] = close_up(grams[0])
-        spaced = [gap + word for gap, word in zip(gaps(spans), written, strict=True)]
-        if "".join(spaced) == self.display(grams[0][1:]):
+        spaced = with_gaps(written, spans)
+        whole = "".join(spaced)
+        if whole == self.display(grams[0][1:]):
             return grams
-        forms = [(grams[0], "".join(spaced))] + [
-            (f"{n}{' '.join(words[i : i + n])}", "".join(spaced[i : i + n]).lstrip())
-            for n in range(1, order + 1)
-            for i in range(len(words) - n + 1)
-        ]
-        return grams + [
-            f"{WRITTEN}{gram}\t{form}"
-            for gram, form in dict.fromkeys(forms)
-            if form != self.display(gram[1:])
-        ]
+        forms = [f"{WRITTEN}{grams[0]}\t{whole}"]
+        for start, (text, form) in enumerate(zip(words, written, strict=True)):
+            for end in range(start, min(start + order, len(words))):
+                if end > start:
+                    text, form = f"{text} {words[end]}", form + spaced[end]
+                if form != (text if text.isascii() else self.display(text)):
+                    forms.append(f"{WRITTEN}{end - start + 1}{text}\t{form}")
+        return grams + list(dict.fromkeys(forms))
 
-
-def _written_words(cleaned: str, spans: list[tuple[int, int]]) -> list[str]:
-    return [written_form(without_wildcards(cleaned[start:end])) for start, end in spans]
+    def _written(self, cleaned: str, spans: list[tuple[int, int]]) -> list[str]:
+        words = [cleaned[start:end] for start, end in spans]
+        if self.syntax == "expert":
+            words = list(map(without_wildcards, words))
+        return words if is_written_form(cleaned) else list(map(written_form, words))
 
 
 def _grams_of(words: list[str], order: int) -> list[Gram]:

@@ -1,8 +1,8 @@
 """The one definition of a word."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
 import regex
 
@@ -45,18 +45,21 @@ def word_spans(cleaned: str) -> list[tuple[int, int]]:
         return [match.span() for match in ASCII_WORD.finditer(cleaned)]
     spans: list[tuple[int, int]] = []
     for match in _WORD_OR_RUN.finditer(cleaned):
-        spans += _segmented(cleaned, *match.span()) if match["run"] else [match.span()]
+        start, end = match.span()
+        if match.lastindex is None:
+            spans.append((start, end))
+            continue
+        for piece in range(start, end, _LONGEST_RUN):
+            for word in _word_breaker()(cleaned[piece : min(end, piece + _LONGEST_RUN)], "und"):
+                spans.append((start, start := start + len(word)))
     return spans
 
 
-def _segmented(cleaned: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+@cache
+def _word_breaker() -> Callable[[str, str], Iterable[str]]:
     from icu4py.breakers import WordBreaker
 
-    for piece in range(start, end, _LONGEST_RUN):
-        place = piece
-        for word in WordBreaker(cleaned[piece : min(end, piece + _LONGEST_RUN)], "und"):
-            yield place, place + len(word)
-            place += len(word)
+    return WordBreaker
 
 
 def is_unspaced(character: str) -> bool:
@@ -69,6 +72,10 @@ def close_up(text: str) -> str:
     return text if text.isascii() else _SPACE_IN_RUN.sub("", text)
 
 
-def gaps(spans: Sequence[tuple[int, int]]) -> list[str]:
-    """For each word, a space if something stood between it and the word before."""
-    return ["", *(" " if end < start else "" for (_, end), (start, _) in pairwise(spans))]
+def with_gaps(words: list[str], spans: Sequence[tuple[int, int]]) -> list[str]:
+    """Each word, after a space if something stood between it and the word before."""
+    spaced = words[:1]
+    for place in range(1, len(words)):
+        apart = spans[place - 1][1] < spans[place][0]
+        spaced.append(" " + words[place] if apart else words[place])
+    return spaced
