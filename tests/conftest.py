@@ -2,6 +2,10 @@ import os
 
 import pytest
 
+from consumers.embedded.redis_server import embedded_redis
+from tests.support.apache_kafka import ApacheKafka
+from tests.support.redis_servers import BINARIES, RedisCluster, RedisServer
+
 
 def pytest_collection_modifyitems(items):
     if os.environ.get("QUERYGRAM_TEST_SERVERS") != "1":
@@ -18,3 +22,33 @@ def _no_settings_from_the_shell():
             if name.startswith("QUERYGRAM_") and not name.startswith("QUERYGRAM_TEST_"):
                 patch.delenv(name)
         yield
+
+
+@pytest.fixture(scope="session")
+def embedded_url(tmp_path_factory):
+    with embedded_redis(tmp_path_factory.mktemp("redis"), durable=False) as url:
+        yield url
+
+
+@pytest.fixture(
+    scope="session",
+    params=[
+        "embedded",
+        *(pytest.param(name, marks=pytest.mark.servers) for name in [*BINARIES, "cluster"]),
+    ],
+)
+def any_redis_url(request, tmp_path_factory):
+    """Each Redis that querygram supports."""
+    if request.param == "embedded":
+        yield request.getfixturevalue("embedded_url")
+        return
+    folder = tmp_path_factory.mktemp("redis")
+    is_cluster = request.param == "cluster"
+    with RedisCluster(folder) if is_cluster else RedisServer(folder, BINARIES[request.param]) as it:
+        yield it.url
+
+
+@pytest.fixture(scope="session")
+def apache_kafka(tmp_path_factory):
+    with ApacheKafka(tmp_path_factory.mktemp("kafka"), secure=True) as kafka:
+        yield kafka

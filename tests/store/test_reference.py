@@ -1,0 +1,75 @@
+"""The store, and the mirror that follows it, against the definition of a count."""
+
+import random
+
+import pytest
+
+from stream.core.search import Search
+from stream.counting.forgetting import remove_votes
+from stream.rules.rule import Rule
+from tests.support import reference
+from tests.support.counter import clocked_counter
+
+WORDS = ["red", "blue", "shoe", "hat", "wool", "silk", "old", "new"]
+WINDOWS = ["2s", "7s,100s", "1m,365d", "1h,1d,30d", "5s,6s,61s,10m"]
+
+
+def random_search(chance, now_ms, users, windows_s):
+    words = chance.choices(WORDS, [2**-rank for rank in range(len(WORDS))], k=chance.randint(1, 4))
+    age_ms = chance.choice([0, 0, 0, 1, 1, 1, 1, -1]) * chance.random() * chance.choice(windows_s)
+    time_ms = now_ms - round(age_ms * 1300)
+    return Search(" ".join(words), f"u{chance.randrange(users)}", time_ms)
+
+
+def vote_of(search, arrival_ms):
+    from_the_future = search.time_ms > arrival_ms + 1000
+    return reference.Vote(
+        search.query, search.user, arrival_ms if from_the_future else search.time_ms
+    )
+
+
+async def assert_equals_reference(counter, votes):
+    shown = (await counter.lookup()).counts
+    for number, window_s in enumerate(counter.store.stored.shape.windows_s):
+        stored = await counter.counts(number)
+        reference.assert_matches(stored, votes, counter.now_ms, window_s)
+        over_floor = {gram: n for gram, n in stored.items() if n >= 3}
+        assert {g: c[number] for g, c in shown.items() if c[number] >= 3} == over_floor
+
+
+@pytest.mark.parametrize("seed", range(10))
+async def test_counts_equal_the_reference_on_a_random_stream(any_redis_url, tmp_path, seed):
+    chance = random.Random(seed)
+    users = [12, 400][seed % 2]
+    windows = WINDOWS[seed % len(WINDOWS)]
+    async with clocked_counter(any_redis_url, tmp_path, windows=windows, settle=0) as counter:
+        windows_s, votes = counter.store.stored.shape.windows_s, []
+        forgotten = set()
+        for _ in range(30):
+            size = chance.choice([1, 5, 30, 250])
+            searches = [
+                random_search(chance, counter.now_ms, users, windows_s) for _ in range(size)
+            ]
+            searches += [search for search, _ in chance.sample(counter.log, len(counter.log) // 50)]
+            await counter.send(searches)
+            longest_ms = windows_s[-1] * 1000
+            accepted = (vote_of(s, counter.now_ms) for s in searches if s.user not in forgotten)
+            votes += [vote for vote in accepted if vote.time_ms > counter.now_ms - longest_ms]
+
+            event = chance.choice(["restart", "forget", *["nothing"] * 4])
+            if event == "restart":
+                await counter.restart()
+            elif event == "forget":
+                forgotten.add(user := chance.choice(searches).user)
+                rule = Rule("forget-user", counter.voters.of_user(user).hex())
+                await counter.store.save_rules({user: rule})
+                async for _ in remove_votes(counter.store, [rule]):
+                    pass
+                votes = [vote for vote in votes if vote.voter != user]
+
+            await counter.wait(chance.choice(windows_s) * chance.choice([0, 0.01, 0.1, 0.1, 0.6]))
+            await assert_equals_reference(counter, votes)
+
+        await counter.wait(windows_s[-1] * 61 / 60 + 2)
+        assert not (await counter.lookup()).counts
+        assert await counter.keys_with_votes() == 0

@@ -1,0 +1,100 @@
+"""The write path and the read path in one process, on a clock that the test moves."""
+
+from collections import Counter
+from contextlib import asynccontextmanager
+
+from stream.core.search import Drop, Search
+from stream.core.settings import Settings
+from stream.counting.analyzer import Analyzer
+from stream.counting.intake import Intake
+from stream.counting.lane import Batch
+from stream.counting.pipeline import Pipeline
+from stream.counting.voters import Voters
+from stream.lookup.follower import Follower
+from stream.store.backups import FileBackup
+from stream.store.connection import Connection
+from stream.store.store import Store
+
+START_MS = 1_900_000_000_123
+SOURCE = "test"
+
+
+class ClockedCounter:
+    """`log` plays the topic: `restart` reads it again from the checkpoint in Redis."""
+
+    def __init__(self, connection, folder, settings):
+        self.now_ms = START_MS
+        self.log = []
+        self.settings = settings
+        self.voters = Voters("test key")
+        self.store = Store(connection, FileBackup(folder / "rules"), lambda: self.now_ms)
+        self.follower = Follower(self.store, settings)
+        self.pipeline = None
+
+    async def restart(self):
+        if self.pipeline:
+            await self.pipeline.abandon()
+        await self.store.create(self.settings)
+        stored = self.store.stored
+        self.intake = Intake(self.voters, stored.shape, SOURCE)
+        self.pipeline = await Pipeline.resume(
+            self.store, stored, Analyzer(stored.shape), self.settings.settle, [SOURCE]
+        )
+
+    async def send(self, searches, *, settle=True):
+        self.log += [(search, self.now_ms) for search in searches]
+        lane = self.pipeline.lanes[SOURCE]
+        batch = Batch([], Counter(), len(self.log), self.now_ms, self.now_ms)
+        for offset in range(lane.position, len(self.log)):
+            search, arrival_ms = self.log[offset]
+            result = self.intake.accept(search, offset, arrival_ms, self.now_ms)
+            if isinstance(result, Drop):
+                batch.tally[result.reason] += 1
+            else:
+                batch.searches.append(result)
+        lane.add(batch)
+        await self.pipeline.flush(everything=settle)
+        await self.pipeline.drain()
+
+    async def wait(self, seconds):
+        self.now_ms += round(seconds * 1000)
+        await self.store.shards.expire()
+
+    async def counts(self, window=-1):
+        """Straight from Redis, under the floor too."""
+        shards = self.store.shards
+        steps = [packed async for _, packed in shards.scan(1)]
+        return {n: c[window] for packed in steps for n, c in shards.unpack(packed) if c[window]}
+
+    async def queries(self, window=-1):
+        return {g[1:]: n for g, n in (await self.counts(window)).items() if g[0] == "q"}
+
+    async def lookup(self, segment="default"):
+        return (await self.follower.catch_up()).segment(segment)
+
+    async def suggested(self, text):
+        return [found.text for found in (await self.lookup()).suggest(text, 10)]
+
+    async def tally(self):
+        return +Counter((await self.store.shards.checkpoints())[SOURCE].tally)
+
+    async def keys_with_votes(self):
+        keys = self.store.shards.keys
+        commands = [("EXISTS", own.grams, own.pages, own.journal, own.feed) for own in keys]
+        return sum(await self.store.connection.call_all(commands))
+
+
+def searches_by(users, query, **fields):
+    return [Search(query, f"{query} #{n}", **fields) for n in range(users)]
+
+
+@asynccontextmanager
+async def clocked_counter(url, folder, **settings):
+    connection = await Connection.open(url)
+    try:
+        await connection.call("FLUSHALL")
+        counter = ClockedCounter(connection, folder, Settings(**settings))
+        await counter.restart()
+        yield counter
+    finally:
+        await connection.close()
