@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import re
 import shutil
 import sys
 import tempfile
@@ -17,6 +18,8 @@ from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES
 
 _BLOCK_CHARS = 64 * 1024
+# Left by `grep --color` or a saved terminal, these would run into the words.
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}[mK]")
 _GZIP = b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -65,6 +68,8 @@ class Source:
                 block += rest
                 while rest and not rest.endswith("\n"):
                     rest = text.readline(_BLOCK_CHARS)
+                if "\x1b" in block:
+                    block = _COLOUR.sub("", block)
                 # Files that were joined keep their byte-order marks; DOS ends one with Ctrl-Z.
                 yield block.replace("\ufeff", "").rstrip("\x1a").removesuffix("\n").split("\n")
 

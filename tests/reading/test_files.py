@@ -67,6 +67,7 @@ def workbook(**sheets):
         CSV.replace("\n", "\n\n,,\n"),
         "Search terms,,\nExported by,the shop,\n\n" + CSV,
         CSV.replace('"', ""),
+        CSV.replace("search", "\x1b[01;31m\x1b[Ksearch\x1b[m\x1b[K"),
         "sep=;\nSuchbegriff;User;Datum\ncafé, crème;u1;02.01.2027 10:00\nsearch;u2;13.01.27 10:00",
         "q\tuid\tDate\tTime\ncafé, crème\tu1\t1/2/2027\t10:00 AM\nsearch\tu2\t1/13/2027\t10:00 AM",
         "q|uid|Date\ncafé, crème|u1|02/01/2027 10:00\nsearch|u2|13/01/2027 10:00",
@@ -230,3 +231,12 @@ def test_memory_does_not_grow_with_the_file(log):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < len(content) / 3
+
+
+@pytest.mark.parametrize(
+    ("clock", "minutes"),
+    [("", 0), ("12:05 AM", 5), ("12:05:00PM", 725), ("9:30 pm", 1290), ("21:30+01:00", 1230)],
+)
+def test_a_time_of_day_is_read_on_either_clock(rows, clock, minutes):
+    (search,) = rows(f"Query,Time\ntea,02.01.2027 {clock}")
+    assert search.time_ms == TIME_MS + (minutes - 600) * 60_000
