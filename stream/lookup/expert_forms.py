@@ -14,6 +14,7 @@ PLAIN_WORDS = re.compile(r"[\w' -]*")
 _FORMS_TRIED = 10
 # What can stand before a term's first word: exp, a Lucene field, a star, a quote.
 _OPENING = re.compile(r'(?i)(?P<exp>exp +)?(?:[\w.]+[:=])?(?P<star>\*)?(?P<quote>["“”])?')
+_TRUNCATED = re.compile(r'\w[*$]\d{0,2}"? ?(?:$|[.\[])')
 
 
 def finished_term(lookup: "SegmentLookup", term: str, typed: str, style: str) -> str:
@@ -21,15 +22,26 @@ def finished_term(lookup: "SegmentLookup", term: str, typed: str, style: str) ->
 
     Empty if there is none.
     """
-    forms = [form for form in _forms(lookup, term) if not style or style_of(form) in ("", style)]
+    known = _forms(lookup, term)
+    forms = [form for form in known if not style or style_of(form) in ("", style)]
     opening = _OPENING.match(typed)
     assert opening is not None
     if forms and not opening[0] and PLAIN_WORDS.fullmatch(typed):
         # Bare letters grow into the commonest form, even one that starts with exp or a quote.
         return continued(typed, forms[0]) or forms[0]
-    closing = '"' * bool(opening["quote"]) + "/" * bool(opening["exp"] or opening["star"])
-    plain = opening[0] + lookup.tokenizer.display(term) + closing
-    return next(filter(None, (continued(typed, form) for form in [*forms, plain])), "")
+    # A stem such as `tomogra` finds nothing without its mark. Every style knows the star.
+    is_stem = bool(known) and all(map(_TRUNCATED.search, known))
+    is_heading = opens_heading(typed)
+    if not (is_stem and is_heading):
+        closing = "*" * is_stem + '"' * bool(opening["quote"]) + "/" * is_heading
+        forms.append(opening[0] + lookup.tokenizer.display(term) + closing)
+    return next(filter(None, (continued(typed, form) for form in forms)), "")
+
+
+def opens_heading(typed: str) -> bool:
+    """Whether a term begins as only a subject heading does: with `exp` or a star."""
+    opening = _OPENING.match(typed)
+    return opening is not None and bool(opening["exp"] or opening["star"])
 
 
 def _forms(lookup: "SegmentLookup", term: str) -> list[str]:

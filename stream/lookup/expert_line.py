@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from stream.core.gram import Gram
-from stream.lookup.expert_forms import PLAIN_WORDS, continued, finished_term
+from stream.lookup.expert_forms import PLAIN_WORDS, continued, finished_term, opens_heading
 from stream.ranking.leaders import DEEPEST
 from stream.text import expert_kinds as kinds
 from stream.text.expert_lexer import style_of
-from stream.text.expert_parser import ExpertSearch, Term, field_name
-from stream.text.folding import place_before_cleaning
+from stream.text.expert_parser import HEADING, ExpertSearch, Term, field_name
+from stream.text.folding import normalize, place_before_cleaning
 from stream.text.tokenizer import Tokenizer
 from stream.text.words import is_unspaced
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _CURSOR = "zzzz"
 _HALF_FIELD = re.compile(r"(?:\.[a-z,]{0,30}|\[[a-z/: ]{0,40})$")
 _HALF_OPERATOR = re.compile(r"(?<=[ )])(?:[a-z]{1,4}\d?)?$")
+_HALF_BOOLEAN = re.compile(r"(?<= )(?:a|an|and|o|or|n|no|not)$")
 _INFIX = re.compile(r"and|or|not|(?:adj|near|next).*")
 _CAPITAL_OPERATOR = re.compile(r"\b(?:AND|OR|NOT)\b")
 _TERMS_OF_CONTEXT = 3
@@ -43,9 +44,12 @@ class Line:
         self._lookup = lookup
         self._text = text
         self.view = view
-        search = self._parse(text + _CURSOR)
-        self._cleaned = search.cleaned.removesuffix(_CURSOR)
-        self._style = style_of(search.normalized.removesuffix(_CURSOR))
+        # Inside an open quote, `and` or a dot is part of the phrase.
+        self._quoted = normalize(text.rpartition("\n")[2]).count('"') % 2 == 1
+        cursor = _CURSOR + '"' * self._quoted
+        search = self._parse(text + cursor)
+        self._cleaned = search.cleaned.removesuffix(cursor)
+        self._style = style_of(search.normalized.removesuffix(cursor))
         # The term at the cursor, and the text before it.
         at_cursor = search.current is not None and search.current.text.endswith(_CURSOR)
         self._term = search.current if at_cursor else None
@@ -55,6 +59,8 @@ class Line:
         self.recent = self.earlier[-_TERMS_OF_CONTEXT:]
 
     def tiers(self) -> list[Tier]:
+        if self._quoted:
+            return [*self._term_tiers(self._term), self._last_words()] if self._term else []
         if fields := self._field_tiers():
             return fields
         if self._term is None or self._needs_operator(self._term):
@@ -136,14 +142,18 @@ class Line:
 
     def _term_tiers(self, term: Term) -> list[Tier]:
         """Terms that were combined with those in the line, then the other terms."""
+        typed = self._text[len(self.head) :]
+        field = HEADING if opens_heading(typed) else term.field
         contexts = [f"{kinds.JOINED}{other}\t{term.operator}\t" for other in self.recent[-1:]]
         contexts += [f"{kinds.COMBINED}{other}\t" for other in reversed(self.recent)]
-        contexts += [f"{kinds.FIELD_TERM}{term.field}\t"] * bool(term.field)
+        contexts += [f"{kinds.FIELD_TERM}{field}\t"] * bool(field)
         contexts += [f"{kinds.OPERATOR_TERM}{term.operator}\t", kinds.TERM]
         start = term.text.removesuffix(_CURSOR)
         if is_unspaced(start.rstrip()[-1:]):
             start = start.rstrip()
-        typed = self._text[len(self.head) :]
+        if self._quoted:
+            # A term's text leaves out the `and` of "signs and symptoms", which this may become.
+            start = _HALF_BOOLEAN.sub("", start)
 
         def options(context: str) -> Iterator[Option]:
             for gram, weight in self._top(context + start):
@@ -155,8 +165,9 @@ class Line:
 
     def _last_words(self) -> Iterator[Option]:
         """Counted words that finish the last one, for a term too rare to be known whole."""
-        last = self._text[len(self.head) :].rpartition(" ")[2]
-        if last.isalpha() and not _INFIX.fullmatch(last.lower()):
+        before, _, last = self._text[len(self.head) :].rpartition(" ")
+        # The word may be a stem, which is no heading.
+        if last.isalpha() and before.lower() != "exp" and not _INFIX.fullmatch(last.lower()):
             for gram, weight in self._top("1" + " ".join(Tokenizer().words(last))):
                 if word := continued(last, self._lookup.live.written(gram)):
                     yield Option(weight, self._text.removesuffix(last) + word, gram[1:], gram)

@@ -24,7 +24,7 @@ _TOKENS = {
         |\d{1,4}[ ](?=[ ("]|exp[ ]|limit[ ]|(?-i:[A-Z][a-z]{2})))""",
     "space": r"[ ]+",
     "command": r"(?P<name>limit(?=[ ]\#?\d+[ ]to\b)|remove[ ]duplicates|from(?=[ ]\d+[ ]keep)).*",
-    "set_list": r"(?P<joiner>and|or)[ ]?/[ ]?\d[\d,\- ]*",
+    "set_list": r"(?P<joiner>and|or)[ ]?/[ ]?(?:\d[\d,\- ]*|$)",
     "operator": rf"(?:and|or|not|adj\d*|(?:near|next|pre|[nw])/\d+|near\d+){_ALONE}"
     r"|&&|\|\||(?<![^\s(])[+!-](?=[^\s\d)-])",
     "proximity": rf"(?:near|next){_ALONE}",

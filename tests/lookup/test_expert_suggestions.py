@@ -1,6 +1,8 @@
 from collections import Counter
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from stream.core.shape import Shape
 from stream.lookup.segment import SegmentLookup
@@ -66,7 +68,7 @@ def test_terms_combined_with_the_last_one_come_before_commoner_terms():
         ("11 and", "11 and"),
         ("Chronic Canc", "Chronic Cancer"),
         ("gout[ti] AND endo", "gout[ti] AND endometri*[tiab]"),
-        ("gout.ti. and diur", "gout.ti. and diuretic"),
+        ("gout.ti. and diur", "gout.ti. and diuretic*"),
         ("xolair.", "xolair.prn"),
         ("unheard.", "unheard.tw."),
         ("(one or two).a", "(one or two).au"),
@@ -81,6 +83,30 @@ def test_a_line_goes_on_as_searchers_wrote_it(typed, first):
 @pytest.mark.parametrize("typed", ["1 or 2", "52", "146 and 155 ", "#1", "limit 3 to ", "oral "])
 def test_set_numbers_and_finished_words_stay_as_typed(typed):
     assert all(line.startswith(typed) for line in lines(typed))
+
+
+def test_a_phrase_with_and_in_it_is_finished_from_every_keystroke():
+    phrase = '"signs and symptoms"[Mesh]'
+    lookup = lookup_of(SEARCHES | {phrase: 3})
+    for end in range(len('"si'), phrase.index("[")):
+        assert [found.text for found in lookup.suggest(phrase[:end], 10)][:1] == [phrase]
+
+
+def test_after_exp_headings_come_first_and_a_stem_is_never_one():
+    assert lines("exp ")[0] == "exp Dementia/"
+    assert lines("exp dem", searches=SEARCHES | {"dement$.tw.": 20}) == ["exp dementia/"]
+
+
+def test_a_list_of_sets_is_not_followed_by_an_operator():
+    assert lines("or/") == []
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from([*'"“()[]./*#:, \n\u00ad北', "and", "exp ", "xol", "ti", "1"])))
+def test_any_half_typed_line_gets_different_suggestions_or_none(pieces):
+    found = lines("".join(pieces))
+    assert len(set(found)) == len(found)
+    assert not any("zzzz" in line or "secretive" in line for line in found)
 
 
 def test_each_field_is_offered_once():
