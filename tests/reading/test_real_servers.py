@@ -1,5 +1,6 @@
-"""Searches sent to real servers, read back from the logs that those servers wrote."""
+"""Searches sent to real servers, and the suggestions from the logs that those servers wrote."""
 
+import json
 import shutil
 import time
 
@@ -12,6 +13,7 @@ from stream.reading.files import LogFile
 from tests.reading.server_lines import BROWSER
 from tests.support.ports import HOST, free_port, is_listening
 from tests.support.server_process import ServerProcess, wait_until
+from tests.support.service import querygram
 from tests.support.solr import Solr
 
 pytestmark = pytest.mark.servers
@@ -35,6 +37,19 @@ http {{
 def rows_of(path, **chosen):
     with LogFile(str(path), Settings(**chosen)) as log:
         return list(log.rows())
+
+
+def assert_suggested(log, *flags):
+    """`load` and `suggest`, in a new store."""
+    folder = log.with_name(f"store-of-{log.name}")
+    folder.mkdir()
+    querygram(folder, "load", log, *flags)
+    found = json.loads(querygram(folder, "suggest", "--json", "").stdout)["suggestions"]
+    assert {
+        one["text"]: one["count"] for one in found if one["source"] == "query"
+    } == dict.fromkeys(
+        ["red shoes", "café crème", "100 wool silk", "oak desk small", "北京天气"], 3
+    )
 
 
 def send_to_nginx(directory):
@@ -64,7 +79,7 @@ def send_to_solr(directory):
     return solr.request_log
 
 
-def test_nginx_logs_give_peoples_searches(tmp_path):
+def test_nginx_logs_become_suggestions(tmp_path):
     send_to_nginx(tmp_path)
     for name in ("access.log", "access.json"):
         rows = rows_of(tmp_path / name)
@@ -73,9 +88,10 @@ def test_nginx_logs_give_peoples_searches(tmp_path):
         assert len({search.user for search in searches}) == 3
         assert abs(searches[0].time_ms / 1000 - time.time()) < 60
         assert [drop.reason for drop in drops] == [Reason.CRAWLER] * 5 + [Reason.NOT_A_SEARCH] * 2
+        assert_suggested(tmp_path / name)
 
 
-def test_solrs_log_gives_searches_with_users_hits_and_core(tmp_path):
+def test_solrs_log_becomes_suggestions_with_users_hits_and_core(tmp_path):
     log = send_to_solr(tmp_path)
     rows = rows_of(log, user_field="uid", index_segments={"products": "shop"})
     searches = [row for row in rows if isinstance(row, Search)]
@@ -85,3 +101,4 @@ def test_solrs_log_gives_searches_with_users_hits_and_core(tmp_path):
         for text in [*TYPED, "zebra"]
     ]
     assert abs(searches[0].time_ms / 1000 - time.time()) < 300
+    assert_suggested(log, "--user-field", "uid")
