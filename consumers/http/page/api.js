@@ -6,8 +6,9 @@ export let token = stored(() => sessionStorage.getItem(KEY)) ?? "";
 
 /** It is kept for this tab only. */
 export function setToken(value) {
-  token = value;
-  stored(() => (value ? sessionStorage.setItem(KEY, value) : sessionStorage.removeItem(KEY)));
+  // A header can't carry other characters, so they would look like an outage.
+  token = value.replace(/[^ -~]/gu, "?");
+  stored(() => (token ? sessionStorage.setItem(KEY, token) : sessionStorage.removeItem(KEY)));
 }
 
 function stored(use) {
