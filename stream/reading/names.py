@@ -18,7 +18,8 @@ _USUAL_NAMES = {
     "totalhits hitcount numhits nbhits numfound",
     "id": "id searchid requestid eventid",
     "count": "count searches searchcount totalsearches totaluniquesearches uniquesearches "
-    "numberofsearches frequency freq users uses popularity weight volume searchvolume total n",
+    "numberofsearches querycount cnt occurrences frequency freq users uses popularity "
+    "popularityscore weight volume searchvolume anzahl total n",
     "title": "title productname producttitle name text document abstract description",
 }
 _NAMES = {role: names.split() for role, names in _USUAL_NAMES.items()}

@@ -43,6 +43,17 @@ def test_a_log_counts_its_users_so_that_the_floor_holds(seeds):
     assert seeds("user,query\nu,a\nu,a\nv,A\nu,mine\nu,mine\n") == [("a", 2), ("mine", 1)]
 
 
+def test_queries_are_public_beside_ids_or_when_the_operator_says_so(seeds):
+    assert seeds("query_id\tquery\tclass\n1\ta\tLamps\n") == [("a", None)]
+    assert seeds("Query,Price\na,15\n", count_field="none") == [("a", None)]
+    assert seeds('{"query": "a", "price": 15}', count_field="none") == [("a", None)]
+
+
+def test_the_output_of_uniq_gives_counts_but_a_title_may_start_with_a_number(seeds):
+    assert seeds("1234567 a\n      1 2 b\n") == [("a", 1234567), ("2 b", 1)]
+    assert seeds("2001 a\n1984 b\n") == [("2001 a", None), ("1984 b", None)]
+
+
 def test_the_counts_column_can_be_named(seeds):
     assert seeds("Query,Score\na,15\n", count_field="Score") == [("a", 15)]
 
@@ -53,6 +64,9 @@ def test_the_counts_column_can_be_named(seeds):
         ("query,count\na,1\nb,many\n", "data row 2.*--count-field"),
         ('{"title": "a"}\n{"title": \n', "record 2"),
         (solr("q=a"), "querygram load"),
+        ("Top queries,Clicks,CTR\na,12,4%\nmine,0,0%\n", r"\(Clicks\).*--count-field"),
+        ('{"query": "mine", "score": 1}\n', r"\(score\).*--count-field"),
+        ("Timestamp,Query\n2027-01-02 10:00,mine\n", "querygram load"),
     ],
 )
 def test_what_cannot_be_a_seed_is_refused(seeds, content, message):
