@@ -87,14 +87,16 @@ def _with_words(text: Text, document: str) -> Text:
 def _library(
     folder: Path, encoding: str | None, tokenizer: Tokenizer, document: str, text: Text
 ) -> tuple[str, Library]:
-    """The document's name, and a library that holds it once."""
+    """The document's name, and a library of the folder with the document, or a copy, in it."""
     paths, skipped = read_folder(folder)
     if skipped:
         note(f"Files in {folder} that aren't text were skipped: {skipped:,}.")
     texts = {
         click.format_filename(path): Text(read_text(str(path), encoding), tokenizer)
         for path in paths
-        if document == "-" or not path.samefile(document)
     }
     name = click.format_filename(document)
+    copies = [other for other in texts if texts[other].clauses == text.clauses]
+    if copies:
+        name = min(copies, key=lambda other: Path(other).resolve() != Path(document).resolve())
     return name, Library({**texts, name: text})

@@ -101,7 +101,8 @@ def mirror_for(files: Sequence[str], open_log: OpenLog, settings: Settings) -> M
         return live_mirror(settings)
     with ExitStack() as stack:
         rows = _Rows([stack.enter_context(open_log(path, settings)) for path in files])
-        mirror = mirror_of_rows(settings, rows)
+        # Whoever can read a file sees every search in it, and a floor would bend the totals.
+        mirror = mirror_of_rows(replace(settings, min_users=settings.min_users or 1), rows)
     reasons = ", ".join(f"{n:,} {reason}" for reason, n in rows.dropped.most_common())
     if not rows.searches:
         raise QuerygramError(f"no search in {', '.join(files)}: {reasons or 'there are no rows'}")

@@ -1,7 +1,6 @@
 """Tagging with a linear-chain CRF's weights. Only training needs the CRF library."""
 
-from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 
@@ -52,26 +51,25 @@ class Crf:
         return [likeliest(of_sentence, self._threshold) for of_sentence in chances]
 
     def tag_search(self, words: list[str]) -> list[Span]:
-        return self._chain.best_spans(list(self.search_scores(words)))
+        """Scores `Features.of_search`, by adding up parts that are cached by word."""
+        for_next, own, for_previous = zip(
+            *map(self._word_scores, (EDGE, *words, EDGE)), strict=True
+        )
+        marks = map(self._mark_scores, self._features.phrases.marks(words))
+        # The parts are bytes, because joining bytes is much quicker than stacking arrays.
+        packed = b"".join([*for_next[:-2], *own[1:-1], *for_previous[2:], *marks])
+        scores = np.add.reduce(np.frombuffer(packed).reshape(4, len(words), -1))
+        return self._chain.best_spans(scores.tolist())
 
-    def search_scores(self, words: list[str]) -> Iterator[list[float]]:
-        """The scores of `Features.of_search`, added up from parts that are cached by word."""
-        parts = [self._word_scores(word) for word in (EDGE, *words, EDGE)]
-        for place, mark in enumerate(self._features.phrases.marks(words)):
-            terms = parts[place][0], parts[place + 1][1], parts[place + 2][2]
-            yield [
-                before + own + after + marked
-                for before, own, after, marked in zip(*terms, self._mark_scores(mark), strict=True)
-            ]
-
-    def _score_word(self, word: str) -> list[Sequence[float]]:
+    def _score_word(self, word: str) -> list[bytes]:
         """What a word adds to the next word's scores, to its own, and to the previous word's."""
         view = self._features
         scores = self._scores([view.beside(word, "-"), view.own(word), view.beside(word, "+")])
-        return [array("d", row.tobytes()) for row in scores]
+        packed, size = scores.tobytes(), scores.nbytes // 3
+        return [packed[:size], packed[size:-size], packed[-size:]]
 
-    def _score_mark(self, mark: str) -> Sequence[float]:
-        return array("d", self._scores([[f"mark={mark}"]]).tobytes())
+    def _score_mark(self, mark: str) -> bytes:
+        return self._scores([[f"mark={mark}"]]).tobytes()
 
     def _scores(self, features: Rows) -> Scores:
         row_of = self._rows.get

@@ -20,6 +20,7 @@ class Lexicon(msgspec.Struct):
 class PhraseFinder:
     def __init__(self, phrases: Mapping[str, str]) -> None:
         self._phrases = phrases
+        self._first_words = {phrase.partition(" ")[0] for phrase in phrases}
         self._beginnings = {
             phrase[:place] for phrase in phrases for place, c in enumerate(phrase) if c == " "
         }
@@ -39,6 +40,8 @@ class PhraseFinder:
     def marks(self, words: Sequence[str]) -> list[str]:
         """For each word, its place in the longest match that covers it, and that one's verdict."""
         marks = [""] * len(words)
+        if self._first_words.isdisjoint(words):
+            return marks
         for start, end, phrase in sorted(self.find(words), key=lambda m: m[0] - m[1]):
             if not any(marks[start:end]):
                 places = "S" if end - start == 1 else "B" + "I" * (end - start - 2) + "E"

@@ -49,6 +49,8 @@ class Tagger:
 
     def entities(self, words: list[str]) -> list[Span]:
         """The start, end and type of each entity among a search's folded words."""
+        if (joined := "".join(words)).isascii() and joined.isalnum():
+            return self._for_searches.tag_search(words)
         parts = list(map(pieces, words))
         flat = [piece for part in parts for piece in part]
         spans = self._for_searches.tag_search(flat) if flat else []

@@ -1,15 +1,27 @@
-"""Words that look like slips for much commoner ones. The log is its own dictionary."""
+"""Words that look like slips for much commoner ones."""
+
+from collections.abc import Callable
 
 from stream.ranking.typos import SHORTEST_MISSPELLING, Vocabulary, is_misspelling_of, may_be_typo
 from stream.reports.options import ReportOptions
 from stream.reports.report import Report, rows_of, share
 from stream.reports.snapshot import Snapshot
+from stream.text.folding import base_language
+
+_NO_DICTIONARY = (
+    "Some of these may be real words. querygram[lemmas] has dictionaries for many languages."
+)
 
 
 def misspelling_report(snapshot: Snapshot, options: ReportOptions) -> Report:
     words = snapshot.grams("1")
     tokens = sum(words.values())
-    corrections = _corrections(words, snapshot.language)
+    is_word = _dictionary(snapshot.language)
+    corrections = {
+        slip: meant
+        for slip, meant in _corrections(words, snapshot.language).items()
+        if not (is_word and is_word(snapshot.written("1", slip)))
+    }
     prefix = options.folded_prefix("1", snapshot)
     slips = sorted((w for w in corrections if w.startswith(prefix)), key=lambda w: (-words[w], w))
     columns = ["text", "correction", "count", "correction_count", "relative"]
@@ -36,9 +48,20 @@ def misspelling_report(snapshot: Snapshot, options: ReportOptions) -> Report:
             "share_of_words": share(misspelled, tokens),
             "share_of_searches": share(affected, sum(searches.values())),
         },
-        notes=snapshot.floor_notes(),
+        notes=snapshot.floor_notes() + [_NO_DICTIONARY] * (is_word is None),
         chart="count",
     )
+
+
+def _dictionary(language: str) -> Callable[[str], bool] | None:
+    code = base_language(language)
+    try:
+        from simplemma import is_known
+
+        is_known("a", code)
+    except (ImportError, ValueError):
+        return None
+    return lambda word: is_known(word, code)
 
 
 def _corrections(words: dict[str, int], language: str) -> dict[str, str]:

@@ -11,12 +11,16 @@ from stream.text.tokenizer import Tokenizer
 # The shortest query is a set cover, so the search is greedy, from several first words.
 _FIRST_WORDS = 20
 _RELAXED_WORDS = 10
+_TELLING_CHARS = 4
 
 
 def narrow(name: str, library: Library, language: str) -> list[tuple[str, int]]:
     """Words to join with AND, each with the number of documents that are left after it."""
-    # Among equally rare words, the heavier keyword comes first.
-    words = sorted(tf_idf(library.texts[name], library, language), key=library.frequency)
+    # Among equally rare words, the heavier keyword comes first, unless it is a scrap like `bi`.
+    words = sorted(
+        tf_idf(library.texts[name], library, language),
+        key=lambda word: (library.frequency(word), len(word) < _TELLING_CHARS),
+    )
     best: list[tuple[str, int]] = []
     for first in words[:_FIRST_WORDS]:
         hits = library.holding(first)

@@ -47,12 +47,12 @@ def expert_report(snapshot: Snapshot, kind: str, options: ReportOptions) -> Repo
     grams = snapshot.grams(kind)
     tokens = sum(grams.values())
     columns = [*_PARTS.get(kind, ["text"]), "count", "relative"]
-    table = [
-        (
+    table: list[list[Cell]] = [
+        [
             *map(snapshot.tokenizer.display, text.split("\t")),
             grams[text],
             share(grams[text], tokens),
-        )
+        ]
         for text in _ranked(grams, options.folded_prefix(kind, snapshot))[options.first_rows]
     ]
     return Report(
