@@ -70,7 +70,7 @@ class Connection:
 
     async def call(self, *command: Argument) -> Any:
         with self._plain_errors():
-            return await self._client.execute_command(*command)  # type: ignore[no-untyped-call]
+            return await self._client.execute_command(*command)
 
     async def call_all(self, commands: Sequence[Command]) -> list[Any]:
         with self._plain_errors():

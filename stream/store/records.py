@@ -53,7 +53,7 @@ class Records:
         self._connection = connection
         self._backup = backup
         self._backed_up: dict[str, Record] = {}
-        # This record's presence in Redis says that our backup has been merged since the last wipe.
+        # The record that says our backup has been merged since Redis last lost anything.
         self._restored = f"restored:{backup.name}"
         self._seen_version: bytes | None = None
         self._lock = asyncio.Lock()
@@ -67,13 +67,9 @@ class Records:
             fields = await self._connection.call("HGETALL", keys.RECORDS)
             version = fields.pop(_VERSION.encode(), None)
             in_redis = {name.decode(): decode_record(text) for name, text in fields.items()}
-            restored = in_redis.pop(self._restored, None)
-            if not restored:
-                self._backed_up = await asyncio.to_thread(self._backup.read)
-                self._learn(self._backed_up)
+            receipt = await self._restore(in_redis.get(self._restored))
             self._learn({k: r for k, r in in_redis.items() if not k.startswith("restored:")})
-            lost = newer(self.known, in_redis)
-            await self._merge(lost if restored else {**lost, self._restored: Record(0, None)})
+            await self._merge({**newer(self.known, in_redis), **receipt})
             self._seen_version = version
 
     async def write(self, values: Mapping[str, str | None], *, first: bool = False) -> None:
@@ -93,14 +89,26 @@ class Records:
             await asyncio.to_thread(self._backup.write, missing)
             self._backed_up.update(missing)
 
+    async def _restore(self, last: Record | None) -> dict[str, Record]:
+        """Read the backup if Redis may lack some of it. Returns the record that says we did."""
+        if last and self._seen_version:
+            return {}
+        # A Redis that has restarted may have come back from an old snapshot.
+        servers = " ".join(sorted(str(info["run_id"]) for info in await self._connection.infos()))
+        if last and last.value == servers:
+            return {}
+        self._backed_up = await asyncio.to_thread(self._backup.read)
+        self._learn(self._backed_up)
+        return {self._restored: Record(last.stamp + 1 if last else 0, servers)}
+
     def _learn(self, records: Mapping[str, Record]) -> None:
         if news := newer(records, self.known):
             self.known.update(news)
             self.revision += 1
 
     async def _merge(self, records: Mapping[str, Record]) -> None:
-        pairs = ((name, msgspec.json.encode(record)) for name, record in records.items())
-        while portion := list(islice(pairs, _RECORDS_PER_CALL)):
+        fields = chain(*((k.encode(), msgspec.json.encode(r)) for k, r in records.items()))
+        while portion := list(islice(fields, 2 * _RECORDS_PER_CALL)):
             await self._connection.run(
-                scripts.MERGE_RECORDS, [keys.RECORDS], secrets.token_hex(8), *chain(*portion)
+                scripts.MERGE_RECORDS, [keys.RECORDS], secrets.token_hex(8), *portion
             )
