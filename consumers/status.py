@@ -42,9 +42,10 @@ class Status(msgspec.Struct):
 
 async def tally_of(store: Store) -> Tally:
     tally: Tally = Counter()
-    checkpoints = await store.shards.checkpoints()
-    for source in (*checkpoints.values(), *await ledger.read_files(store.shards)):
-        tally.update(source.tally)
+    for checkpoint in (await store.shards.checkpoints()).values():
+        tally.update(checkpoint.tally)
+    for file in await ledger.read_files(store.shards):
+        tally.update(file.tally)
     return +tally
 
 

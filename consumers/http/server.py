@@ -3,6 +3,7 @@
 import multiprocessing
 import socket
 from functools import partial
+from typing import Any
 
 from granian.constants import Interfaces, Loops
 from granian.log import LogLevels
@@ -47,7 +48,7 @@ def serve(settings: Settings, redis_url: str, broker: str | None) -> None:
     ).serve(target_loader=partial(_endpoint, settings, redis_url, broker), wrap_loader=False)
 
 
-def _endpoint(settings: Settings, redis_url: str, broker: str | None) -> object:
+def _endpoint(settings: Settings, redis_url: str, broker: str | None) -> Any:
     from consumers.http.endpoint import Endpoint
 
     return Endpoint(settings, redis_url, broker)

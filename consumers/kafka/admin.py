@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from confluent_kafka import KafkaError, KafkaException, TopicCollection
-from confluent_kafka.admin import AdminClient, ConfigResource, ResourceType
+from confluent_kafka.admin import AdminClient, ConfigResource  # type: ignore[attr-defined]
 from confluent_kafka.cimpl import NewTopic
 
 from consumers.kafka.security import librdkafka_options
@@ -66,7 +66,7 @@ class Admin:
 
     def retention_s(self, name: str) -> float | None:
         """How long the topic keeps a record, or None if for ever, or if we may not ask."""
-        resource = ConfigResource(ResourceType.TOPIC, name)
+        resource = ConfigResource(ConfigResource.Type.TOPIC, name)
         try:
             if self._mock_cluster():
                 return None

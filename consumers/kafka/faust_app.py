@@ -12,6 +12,7 @@ from typing import Any
 
 import faust
 from aiokafka import AIOKafkaConsumer
+from faust.app.base import BootStrategy
 from faust.serializers.codecs import Codec
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
@@ -116,7 +117,7 @@ class _Transport(driver.Transport):
     Consumer = _Consumer
 
 
-class _Boot(faust.App.BootStrategy):  # type: ignore[name-defined,misc]
+class _Boot(BootStrategy):
     enable_kafka_producer = False
     enable_web = False
 
