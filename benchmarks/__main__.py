@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import time
 import traceback
 from contextlib import ExitStack
 from functools import partial
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import chart, ingest, latency, lookups
+from benchmarks import chart, ingest, latency, loading, lookups, targets
 from benchmarks.peers.launch import PEERS
 from benchmarks.peers.solr_suggesters import solr
 from benchmarks.results import Results
@@ -20,15 +21,19 @@ from tests.support.redis_servers import BINARIES
 
 BENCHMARKS = {
     "ingest": ingest.ingest,
+    "entities": partial(ingest.ingest, entities=True),
     **{name: partial(ingest.time_peer, peer=peer) for name, peer in PEERS.items()},
     "suggest": lookups.suggest,
     "solr": solr,
     "busy": latency.busy,
     "freshness": latency.freshness,
     "log-memory": lookups.log_memory,
+    "load": loading.load,
     "tenfold": lookups.tenfold,
 }
-_PATH = click.Path(exists=True, path_type=Path)
+# One takes as long as a third of the rest, and the other is the slower set-up of a peer.
+_ONLY_BY_NAME = ("tenfold", "streams-rocksdb")
+_PATH = click.Path(exists=True, resolve_path=True, path_type=Path)
 _COUNT = click.IntRange(1)
 
 
@@ -36,11 +41,12 @@ _COUNT = click.IntRange(1)
 @click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
 @click.option("--queries", type=_PATH, required=True, help="One query a line, or a folder of *.gz.")
 @click.option("--log", type=_PATH, help="One real log of queries, for log-memory.")
+@click.option("--entity-model", type=_PATH, help="From `querygram entities train`, for entities.")
 @click.option("--encoding", default="latin-1", help="Of those files.")
 @click.option("--out", type=Path, default="benchmark-results", help="A folder for the results.")
 @click.option("--runs", type=_COUNT, default=3, help="How often to time each thing.")
 @click.option("--searches", type=click.IntRange(10_000), default=1_000_000, help="In one run.")
-@click.option("--seconds", type=_COUNT, default=8, help="Of lookups; a peer ingests twice as long.")
+@click.option("--seconds", type=_COUNT, default=8, help="Of a timed stretch; some take twice that.")
 @click.option(
     "--window", "window_s", type=click.IntRange(12), default=20, help="In a steady state."
 )
@@ -48,14 +54,15 @@ _COUNT = click.IntRange(1)
 @click.option("--redis", type=click.Choice(list(BINARIES)), default="redis-7", help="Which server.")
 @click.option("--append-only", is_flag=True, help="Have Redis write its append-only file.")
 def main(names, queries, log, encoding, out, **options) -> None:
-    """Runs the named benchmarks, or all, and writes results.json, results.md and a chart."""
+    """Runs the named benchmarks, and adds them to results.json, results.md and the chart.
+
+    Without names it runs all that it has the input for, except tenfold and streams-rocksdb.
+    """
     files = sorted(queries.glob("*.gz")) if queries.is_dir() else [queries]
     texts = [query for file in files for query in read_queries(file, encoding)]
     if len(set(texts)) < 1_000:
         raise click.UsageError(f"{queries} holds fewer than 1,000 different queries")
-    names = [name for name in BENCHMARKS if name in names or not names]
-    if "log-memory" in names and not log:
-        raise click.UsageError("log-memory needs --log")
+    names = _chosen(names, {"log-memory": log, "entities": options["entity_model"]})
     out.mkdir(parents=True, exist_ok=True)
     results = Results(out / "results.json")
     if "busy" in names and "ingest" not in names and ingest.STEADY not in results.figures:
@@ -72,18 +79,30 @@ def main(names, queries, log, encoding, out, **options) -> None:
     with ExitStack() as cleanup:
         rig = Rig(workload, read_queries(log, encoding) if log else [], results, cleanup, **options)
         for name in names:
-            results.about[f"options of {name}"] = options
+            results.about[f"options of {name}"] = options | {"entity_model": name == "entities"}
+            start = time.monotonic()
             try:
                 BENCHMARKS[name](rig)
             except Exception:  # The others are still worth their time.
                 traceback.print_exc()
                 failed.append(name)
-    tables = results.markdown()
+            print(f"{name} took {time.monotonic() - start:.0f} s", flush=True)
+    tables = f"{targets.markdown(results)}\n{results.markdown()}"
     (out / "results.md").write_text(tables)
     print(f"\n{tables}")
     chart.draw(results, out / "chart.svg", out / "chart.png")
     if failed:
         raise click.ClickException(f"failed: {', '.join(failed)}")
+
+
+def _chosen(names: tuple[str, ...], inputs: dict[str, Path | None]) -> list[str]:
+    lacking = [name for name, given in inputs.items() if not given]
+    for name in set(names) & set(lacking):
+        raise click.UsageError(
+            f"{name} needs {'--entity-model' if name == 'entities' else '--log'}"
+        )
+    wanted = names or BENCHMARKS.keys() - {*_ONLY_BY_NAME, *lacking}
+    return [name for name in BENCHMARKS if name in wanted]
 
 
 main(prog_name="python -m benchmarks")

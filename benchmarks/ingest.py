@@ -1,6 +1,10 @@
-"""Searches a second, and CPU a search, in a steady state: ours and the peers', timed alike."""
+"""Searches a second, and CPU a search, in a steady state: ours and the peers', timed alike.
+
+Each is started once and warmed up. Its runs are stretches that follow one another.
+"""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 
 from benchmarks import ours
 from benchmarks.feeder import Feeder, after
@@ -10,17 +14,21 @@ from benchmarks.usage import Stopwatch
 from tests.support.server_process import ServerProcess
 
 STEADY = "ingest"
+WITH_ENTITIES = f"{ours.NAME}, with an entity model"
 
 
-def ingest(rig: Rig) -> None:
+def ingest(rig: Rig, *, entities: bool = False) -> None:
     """Ours, with two short windows, so that as many votes expire as arrive."""
-    for run in range(rig.runs):
-        with (
-            ours.running(rig, windows=ours.windows(rig.short_windows_s)) as system,
-            system.feeder(rig.workload.searches(run)) as feeder,
-        ):
-            feeder.keep_busy(system.read, ours.BACKLOG, until=after(rig.window_s + 2))
-            enough = system.has_read(system.read() + rig.searches)
+    model = {"entity_model": rig.entity_model} if entities else {}
+    with (
+        ours.running(rig, windows=ours.windows(rig.short_windows_s), **model) as system,
+        system.feeder(rig.workload.searches()) as feeder,
+    ):
+        feeder.keep_busy(system.read, ours.BACKLOG, until=system.has_read(1))
+        feeder.keep_busy(system.read, ours.BACKLOG, until=after(rig.window_s + 5))
+        for _ in range(rig.runs):
+            goal = system.read() + rig.searches
+            enough = after(rig.seconds * 2) if entities else system.has_read(goal)
             figures = _time(rig, feeder, system.servers, system.read, ours.BACKLOG, enough)
             backlog_s = max(
                 program.metrics()["querygram_expiry_backlog_seconds"]
@@ -28,24 +36,36 @@ def ingest(rig: Rig) -> None:
             )
             # Dropping searches, or putting off expiry, would be cheaper than the real work.
             checks = {"counted share": system.counted_share(), "expiry backlog s": backlog_s}
-            rig.results.add(STEADY, ours.NAME, ours.with_total(figures) | checks)
+            name = WITH_ENTITIES if entities else ours.NAME
+            rig.results.add(STEADY, name, ours.with_total(figures) | checks)
 
 
 def time_peer(rig: Rig, peer: launch.Peer) -> None:
     launch.check(rig, peer)
-    for run in range(rig.runs):
-        with (
-            rig.topic() as topic,
-            launch.Running(rig, peer, topic, rig.short_windows_s) as process,
-            Feeder(rig.kafka.address, topic, rig.workload.searches(run)) as feeder,
-        ):
-            feeder.keep_busy(process.read, peer.backlog, until=process.read)
-            # On the JVM, time for the compiler and for expiry to start. Python needs neither.
-            warm_up_s = rig.window_s + 2 if peer.on_jvm else 3
-            feeder.keep_busy(process.read, peer.backlog, until=after(warm_up_s))
-            enough = after(rig.seconds * 2)
-            figures = _time(rig, feeder, {"own": process}, process.read, peer.backlog, enough)
-            rig.results.add(STEADY, peer.name, {"CPU µs": figures.pop("own CPU µs"), **figures})
+    with (
+        rig.topic() as topic,
+        ExitStack() as stack,
+        Feeder(rig.kafka.address, topic, rig.workload.searches()) as feeder,
+    ):
+        processes = {
+            str(number): stack.enter_context(launch.Running(rig, peer, topic, rig.short_windows_s))
+            for number in range(peer.processes)
+        }
+
+        def reads() -> list[int]:
+            return [process.read() for process in processes.values()]
+
+        def read() -> int:
+            return sum(reads())
+
+        feeder.keep_busy(read, peer.backlog, until=lambda: all(reads()))
+        # On the JVM, time for expiry to start and for the compiler. Python needs neither.
+        warm_up_s = rig.window_s * 2 if peer.on_jvm else 6
+        feeder.keep_busy(read, peer.backlog, until=after(warm_up_s))
+        for _ in range(rig.runs):
+            figures = _time(rig, feeder, processes, read, peer.backlog, after(rig.seconds * 2))
+            own_us = sum(figures.pop(f"{name} CPU µs") for name in processes)
+            rig.results.add(STEADY, peer.name, {"CPU µs": own_us, **figures})
 
 
 def _time(

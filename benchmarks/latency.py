@@ -65,16 +65,17 @@ def _paced(
 
 
 def _script_times(redis) -> dict[str, float]:
-    stats = redis.info("commandstats")
-    calls = sum(stat["calls"] for name, stat in stats.items() if name.startswith("cmdstat_fcall"))
+    """Redis times by the wall clock, so a wait for a core counts too."""
+    calls = redis.info("commandstats")["cmdstat_evalsha"]["calls"]
     log = redis.slowlog_get(-1)
-    slow = [entry for entry in log if entry["command"].upper().startswith(b"FCALL")]
-    percentiles_us = redis.info("latencystats")["latency_percentiles_usec_fcall"]
+    slow = [entry for entry in log if entry["command"].upper().startswith(b"EVALSHA")]
+    percentiles_us = redis.info("latencystats")["latency_percentiles_usec_evalsha"]
     return {
         "share under 10 ms": 1 - len(slow) / calls,
         "p99 ms": percentiles_us["p99"] / 1000,
         "p99.9 ms": percentiles_us["p99.9"] / 1000,
         "calls": calls,
+        "slow calls": len(slow),
     }
 
 

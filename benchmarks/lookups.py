@@ -1,13 +1,16 @@
 """What it costs to store searches under the default windows, and to look them up."""
 
+import time
 from collections.abc import Sequence
 
 from benchmarks import ours, wrk
 from benchmarks.rig import Rig
 from benchmarks.usage import resident_mb
 
-COLD, WARM, NOVEL = "suggest, cold", "suggest", "suggest, never stored"
+COLD, WARM, NOVEL = "suggest, just started", "suggest", "suggest, never stored"
+UNCACHED = "suggest, no cached answer"
 FILL = "fill"
+REAL_LOG = f"{ours.NAME}, real log"
 TENFOLD = f"{ours.NAME}, ten times the data"
 
 
@@ -23,12 +26,15 @@ def suggest(rig: Rig, scale: int = 1) -> None:
         system.endpoint.stop()
         for run in range(1, rig.runs + 1):
             with system.new_endpoint(rig.processes) as endpoint:
-                for benchmark, queries, seconds in [
-                    (COLD, rig.workload.later_queries(rig.runs + run), rig.seconds / 4),
-                    (WARM, rig.workload.later_queries(run), rig.seconds),
-                    (NOVEL, rig.workload.novel, rig.seconds / 4),
+                # Each replay has searches of its own, so that none warms the cache for the next.
+                first, second, third = (rig.workload.later_queries(run + 100 * n) for n in range(3))
+                for benchmark, route, queries, seconds in [
+                    (COLD, "/suggest?q=", second, rig.seconds / 4),
+                    (WARM, "/suggest?q=", first, rig.seconds),
+                    (NOVEL, "/suggest?q=", rig.workload.novel, rig.seconds / 4),
+                    (UNCACHED, "/suggest?n={}&q=", third, rig.seconds / 4),
                 ]:
-                    rig.results.add(benchmark, name, _replay(endpoint, queries, seconds))
+                    rig.results.add(benchmark, name, _replay(endpoint, route, queries, seconds))
 
 
 def tenfold(rig: Rig) -> None:
@@ -38,9 +44,7 @@ def tenfold(rig: Rig) -> None:
 def log_memory(rig: Rig) -> None:
     """A real log as it stands, with each row from a user of its own."""
     with ours.running(rig) as system:
-        rig.results.add(
-            FILL, f"{ours.NAME}, real log", system.fill(enumerate(rig.log), len(rig.log))
-        )
+        rig.results.add(FILL, REAL_LOG, system.fill(enumerate(rig.log), len(rig.log)))
 
 
 def _check(rig: Rig, endpoint: ours.Program) -> None:
@@ -51,9 +55,12 @@ def _check(rig: Rig, endpoint: ours.Program) -> None:
         raise RuntimeError(f"only {offered} of {len(popular)} popular queries are suggested")
 
 
-def _replay(endpoint: ours.Program, queries: Sequence[str], seconds: float) -> dict[str, float]:
+def _replay(
+    endpoint: ours.Program, route: str, queries: Sequence[str], seconds: float
+) -> dict[str, float]:
     before = endpoint.metrics()
-    figures = wrk.replay(endpoint, endpoint.url, "/suggest?q=", queries, seconds)
+    figures = wrk.replay(endpoint, endpoint.url, route, queries, seconds)
+    time.sleep(0.3)  # Until every process has published its metrics.
     rise = endpoint.metrics() - before
     lookups = rise["querygram_lookup_seconds_count"]
     shares = {

@@ -22,6 +22,13 @@ from tests.support.server_process import ServerProcess, answers
 
 NAME = "querygram"
 BACKLOG = 30_000
+QUERYGRAM = Path(sys.executable).with_name("querygram")
+
+
+def environment(settings: dict[str, object]) -> dict[str, str]:
+    """These settings, and none from the shell."""
+    variables = {f"QUERYGRAM_{name.upper()}": str(value) for name, value in settings.items()}
+    return {"PATH": os.environ["PATH"], **variables}
 
 
 class Program(ServerProcess):
@@ -30,13 +37,12 @@ class Program(ServerProcess):
         self.url = f"http://{HOST}:{port}"
         self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
         settings = {**settings, "worker_port" if command == "worker" else "port": port}
-        variables = {f"QUERYGRAM_{name.upper()}": str(value) for name, value in settings.items()}
         super().__init__(
             directory,
-            [Path(sys.executable).with_name("querygram"), command],
+            [QUERYGRAM, command],
             # Many times over, to reach each of its processes.
             lambda: all(answers(f"{self.url}/readyz") for _ in range(30)),
-            {"PATH": os.environ["PATH"], **variables},
+            environment(settings),
         )
 
     def metrics(self) -> Counter[str]:
@@ -105,11 +111,15 @@ def windows(windows_s: Iterable[int]) -> str:
     return ",".join(f"{seconds}s" for seconds in windows_s)
 
 
+def new_redis(rig: Rig) -> RedisServer:
+    arguments = ["--appendonly", "yes" if rig.append_only else "no"]
+    return RedisServer(rig.folder(), BINARIES[rig.redis], arguments)
+
+
 @contextmanager
 def running(rig: Rig, **settings: object) -> Iterator[Ours]:
     """A new system on a new topic, with every setting at its default but those given."""
-    arguments = ["--appendonly", "yes" if rig.append_only else "no"]
-    with rig.topic() as topic, RedisServer(rig.folder(), BINARIES[rig.redis], arguments) as redis:
+    with rig.topic() as topic, new_redis(rig) as redis:
         rig.results.about["Redis"] = redis.client.info("server")["redis_version"]
         ours = Ours(rig, topic, redis, settings)
         with ours.worker, ours.endpoint:

@@ -33,21 +33,26 @@ class Results:
 
     def markdown(self) -> str:
         """A table for each benchmark: the median, then the least and the most of the runs."""
-        lines = []
+        tables = []
         for benchmark, subjects in self.figures.items():
             names = list(dict.fromkeys(name for figures in subjects.values() for name in figures))
-            rows = [[benchmark, *names], ["---"] * (len(names) + 1)]
+            rows = [[benchmark, *names]]
             for subject, figures in subjects.items():
-                rows.append([subject, *(_spread(figures.get(name, [])) for name in names)])
-            lines += [*(f"| {' | '.join(row)} |" for row in rows), ""]
-        return "\n".join(lines)
+                rows.append([subject, *(spread(figures.get(name, [])) for name in names)])
+            tables.append(table(rows))
+        return "\n".join(tables)
+
+
+def table(rows: list[list[str]]) -> str:
+    head, *body = rows
+    return "".join(f"| {' | '.join(row)} |\n" for row in [head, ["---"] * len(head), *body])
 
 
 def number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.{3 if value >= 1 else 4}g}"
 
 
-def _spread(values: list[float]) -> str:
+def spread(values: list[float]) -> str:
     if len(values) < 2:
         return "".join(map(number, values))
     return f"{number(statistics.median(values))} ({number(min(values))}–{number(max(values))})"

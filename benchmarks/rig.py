@@ -27,6 +27,7 @@ class Rig:
     processes: int
     redis: str
     append_only: bool
+    entity_model: Path | None
 
     @property
     def short_windows_s(self) -> tuple[int, int]:

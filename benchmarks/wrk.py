@@ -14,8 +14,13 @@ CONNECTIONS = 16
 
 
 def write_paths(folder: Path, route: str, queries: Sequence[str]) -> Path:
+    """A `{}` in the route is the request's number, which makes every URL new to a cache."""
     file = folder / "paths.txt"
-    file.write_text("".join(f"{route}{quote_plus(text)}\n" for text in keystrokes(queries)))
+    lines = (
+        f"{route.format(number)}{quote_plus(text)}\n"
+        for number, text in enumerate(keystrokes(queries))
+    )
+    file.write_text("".join(lines))
     return file
 
 

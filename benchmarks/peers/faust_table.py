@@ -1,6 +1,6 @@
 """Faust's windowed Table, in memory with a changelog: searches per gram in a tumbling window.
 
-It is spared the repartitioning by gram that more than one worker would need.
+It is one process, and so is spared the repartitioning by gram that more would need.
 """
 
 import faust

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.feeder import Feeder
 from benchmarks.peers.job import grams
-from benchmarks.rig import Rig
+from benchmarks.rig import PARTITIONS, Rig
 from tests.support.apache_kafka import QUIET
 from tests.support.installed import CACHE
 from tests.support.maven import class_path
@@ -24,6 +24,8 @@ from tests.support.server_process import ServerProcess, wait_until
 _HERE = Path(__file__).parent
 _QUIX_VERSION = "3.28.1"
 _HOUR_S = 3600
+# Kafka Streams has a thread for each core, and Quix a process.
+_CORES = min(os.cpu_count() or 1, PARTITIONS)
 
 
 def _faust() -> list[object]:
@@ -52,6 +54,7 @@ class Peer:
     name: str
     command: Callable[[], list[object]]
     mode: str = "tumbling"
+    processes: int = 1
 
     @property
     def on_jvm(self) -> bool:
@@ -66,7 +69,7 @@ PEERS = {
     "streams": Peer("Kafka Streams 4.1.1, same job, in memory", _kafka_streams, "memory"),
     "streams-rocksdb": Peer("Kafka Streams 4.1.1, same job, RocksDB", _kafka_streams, "rocksdb"),
     "streams-tumbling": Peer("Kafka Streams 4.1.1, tumbling", _kafka_streams),
-    "quix": Peer(f"Quix Streams {_QUIX_VERSION}, tumbling", _quix),
+    "quix": Peer(f"Quix Streams {_QUIX_VERSION}, tumbling", _quix, processes=_CORES),
     "faust": Peer(f"Faust {version('faust-streaming')} Table, tumbling", _faust),
 }
 

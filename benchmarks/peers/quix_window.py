@@ -6,7 +6,13 @@ from quixstreams.dataframe.windows import Count
 from benchmarks.peers.job import Job, grams
 
 job = Job.from_arguments()
-app = Application(job.broker, consumer_group=job.topic, auto_offset_reset="earliest", loglevel=None)
+app = Application(
+    job.broker,
+    consumer_group=job.topic,
+    auto_offset_reset="earliest",
+    producer_extra_config={"linger.ms": 50},
+    loglevel=None,
+)
 read = 0
 counts = {}
 

@@ -34,8 +34,9 @@ def solr(rig: Rig) -> None:
             route = f"{urlsplit(server.url).path}/suggest?suggest.dictionary={suggester}&q="
             return wrk.replay(server, server.url, route, queries, seconds)
 
-        for suggester in NAMES:  # Until the JVM has compiled what it runs.
-            replay(suggester, rig.workload.later_queries(rig.runs + 1), rig.seconds * 2)
+        # Until the JVM has compiled what it runs, most of which the three share.
+        for suggester in [*NAMES, *NAMES]:
+            replay(suggester, rig.workload.later_queries(rig.runs + 1), rig.seconds)
         for run in range(1, rig.runs + 1):
             for suggester, name in NAMES.items():
                 later = rig.workload.later_queries(run)

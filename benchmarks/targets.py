@@ -1,0 +1,58 @@
+"""Each target, beside what was measured for it."""
+
+from operator import ge, le
+from typing import NamedTuple
+
+from benchmarks.ingest import STEADY, WITH_ENTITIES
+from benchmarks.latency import BUSY, FRESHNESS, SCRIPTS
+from benchmarks.lookups import FILL, REAL_LOG, TENFOLD, UNCACHED, WARM
+from benchmarks.ours import NAME
+from benchmarks.peers.launch import PEERS
+from benchmarks.peers.solr_suggesters import NAMES as SOLR
+from benchmarks.results import Results, number, table
+
+
+class Target(NamedTuple):
+    benchmark: str
+    subject: str
+    figure: str
+    bound: str
+    value: float
+    # With another subject, the target is for the ratio to its figure.
+    against: str | None = None
+
+
+_LEAST, _MOST = "at least", "at most"
+TARGETS = [
+    Target(STEADY, NAME, "searches/s", _LEAST, 2, PEERS["streams"].name),
+    Target(STEADY, NAME, "searches/s", _LEAST, 8, PEERS["quix"].name),
+    Target(STEADY, NAME, "searches/s", _LEAST, 30, PEERS["faust"].name),
+    Target(STEADY, NAME, "CPU µs", _MOST, 65),
+    Target(STEADY, NAME, "CPU µs", _MOST, 1 / 25, PEERS["faust"].name),
+    Target(STEADY, WITH_ENTITIES, "searches/s", _LEAST, 0.5, NAME),
+    *(Target(WARM, NAME, "requests/s", _LEAST, 2, solr) for solr in SOLR.values()),
+    *(Target(WARM, NAME, "p99 ms", _MOST, 1, solr) for solr in SOLR.values()),
+    Target(BUSY, "during ingest", "p99 ms", _MOST, 10),
+    Target(SCRIPTS, "during ingest", "share under 10 ms", _LEAST, 0.999),
+    Target(FRESHNESS, NAME, "p99 ms", _MOST, 500),
+    Target(FILL, NAME, "Redis B/search", _MOST, 175),
+    Target(FILL, REAL_LOG, "Redis B/search", _MOST, 300),
+    Target(FILL, TENFOLD, "CPU µs", _MOST, 1.5, NAME),
+    Target(WARM, TENFOLD, "server CPU µs", _MOST, 1.5, NAME),
+    Target(UNCACHED, TENFOLD, "server CPU µs", _MOST, 1.5, NAME),
+]
+
+
+def markdown(results: Results) -> str:
+    """A row for each target whose figures are there, judged by the medians of the runs."""
+    rows = [["benchmark", "figure", "of", "against", "median", "target", "met"]]
+    for benchmark, subject, figure, bound, value, against in TARGETS:
+        if not {subject, against or subject} <= results.figures.get(benchmark, {}).keys():
+            continue
+        found = results.median(benchmark, subject, figure)
+        found /= results.median(benchmark, against, figure) if against else 1
+        unit = "x" if against else ""
+        met = (ge if bound == _LEAST else le)(found, value)
+        verdict = [number(found) + unit, f"{bound} {number(value)}{unit}", "yes" if met else "no"]
+        rows.append([benchmark, figure, subject, against or "", *verdict])
+    return table(rows)
