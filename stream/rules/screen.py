@@ -37,6 +37,11 @@ class Screen:
             _units(folded) for folded, _ in texts["block"] + texts["forget-text"]
         )
         self._profanity = Profanity(plain, allow) if profanity else None
+        self._parts = self._blocked.parts | (self._profanity.parts if self._profanity else set())
+
+    def may_concern(self, folded_text: str) -> bool:
+        """If not, adding these words to a text that may be shown can't make it hidden."""
+        return not (folded_text.isascii() and self._parts.isdisjoint(parts_of(folded_text)))
 
     def blocked(self, folded_text: str) -> bool:
         """Whether the text holds a blocked or forgotten word or phrase."""
