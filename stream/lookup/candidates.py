@@ -1,6 +1,6 @@
 """Lines that may be suggested, before the rules and the removal of twins."""
 
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import msgspec
 
@@ -14,7 +14,7 @@ from stream.text.tokenizer import Typed
 Candidate: TypeAlias = tuple[float, str, Gram, Corpus]
 
 
-class Ask(NamedTuple):
+class Ask(msgspec.Struct, gc=False):
     """How one lookup is to be ranked."""
 
     model: str

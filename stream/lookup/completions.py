@@ -1,7 +1,7 @@
 """Ways to finish what was typed, from one corpus: whole searches and n-grams, by one probability.
 
-A line's score is the chance of its new words after the finished ones, times the chance that a
-search ends there.
+A line's score is the chance of its new words after the finished ones, times its worth: in full if
+the search ends there, and in part if it only saves typing.
 """
 
 from functools import lru_cache
@@ -9,25 +9,26 @@ from functools import lru_cache
 from stream.core.gram import QUERY, Gram
 from stream.lookup.candidates import Ask, Candidate
 from stream.lookup.corpus import Corpus
+from stream.lookup.extensions import DISCOUNT, Extender, Extension
 from stream.ranking import models
 from stream.ranking.models import Level
 from stream.text.tokenizer import Typed
 
 # A line put together from n-grams is worth this much of one that was searched for as it stands.
-ASSEMBLED = 0.15
+ASSEMBLED = 0.35
 # Each word beyond the one being typed costs this factor.
-FURTHER_WORD = 0.6
-# A line that searches never end on still saves typing, so it keeps this share of its score.
-UNFINISHED = 0.25
-# A word that is followed by one and the same word this often isn't offered without it.
-NEAR_CERTAIN = 0.8
-# As if this many more voters had gone on otherwise, so that one or two make nothing certain.
-DOUBT = 0.7
-# Taken off every count, since the rarest grams are seen again less often than their counts say.
-DISCOUNT = 0.7
+FURTHER_WORD = 0.5
+# The worth of a line that searches never end on.
+UNFINISHED = 0.55
+# The same for a line that adds one character, and so saves no key.
+ONE_MORE_CHARACTER = 0.15
+# A line with no finished word before it would be among the searches if many ended on it.
+ENDS_AT_ONCE = 0.1
+# A guess that ignores the finished words is left out if it is this much less likely than the best.
+FAR_FETCHED = 0.00003
 # The line that is already in the box saves nothing.
 AS_TYPED = 0.001
-_LONGEST_RUN_ON = 8
+_REMEMBERED_GRAMS = 1 << 17
 _REMEMBERED_LISTS = 1 << 15
 
 # A score before the level's scale, negated; the new words; their gram.
@@ -38,127 +39,117 @@ class Completer:
     def __init__(self, corpus: Corpus, stop_words: frozenset[str]) -> None:
         self.corpus = corpus
         self._index = corpus.index
-        self._stop_words = stop_words
+        self._extend = Extender(corpus, stop_words).extend
+        self._kinds = [str(order) for order in range(corpus.order + 1)]
         # Keyed by the index's version too, so that no change is missed.
         self._remembered_offers = lru_cache(_REMEMBERED_LISTS)(self._offers)
-        self._remembered_searches = lru_cache(_REMEMBERED_LISTS // 4)(self._searches)
+        # For each level's kind, the extensions of its grams in one view and one version.
+        self._extensions: dict[str, dict[Gram, Extension]] = {}
+        self._extensions_of = (0, -1)
 
-    def context(self, words: list[str], view: int) -> list[str]:
+    def context(self, words: list[str]) -> list[str]:
         """The longest end of the finished words that a model can use and that was counted."""
         counts = self.corpus.counts
-        if not words or self.corpus.order == 1 or "1" + words[-1] not in counts:
-            return []
-        length = 1
-        while length < min(len(words), self.corpus.order - 1):
-            if f"{length + 1}{' '.join(words[-length - 1 :])}" not in counts:
-                break
-            length += 1
-        return words[-length:]
+        for length in range(min(len(words), self.corpus.order - 1), 0, -1):
+            if self._kinds[length] + " ".join(words[-length:]) in counts:
+                return words[-length:]
+        return []
 
     def complete(
         self, typed: Typed, levels: list[Level], ask: Ask, share: float = 1.0
     ) -> tuple[list[Candidate], bool]:
         """Unsorted candidates, and whether a greater depth would give more."""
-        if not levels:
-            levels = [Level(self._index, "1", 1 / (self._index.total_weight("1", ask.view) or 1))]
-        corpus, version, (model, view, depth) = self.corpus, self._index.version, ask
-        prefix, partial = typed.query_prefix, typed.partial
-        found: list[Candidate] = []
-        more = False
-        if self._index.grams.holds(QUERY + prefix):
-            offers = self._remembered_searches(prefix, len(partial), view, depth, version)
-            scale = share * levels[0].scale
-            found = [(score * scale, tail, gram, corpus) for score, tail, gram in offers]
-            more = len(offers) == depth
-        if not prefix:
-            return found, more
-        searched = len(found)
+        corpus, view, depth = self.corpus, ask.view, ask.depth
+        partial, version = typed.partial, self._index.version
+        lines = self._searches(typed, ask, share * levels[0].scale if levels else share)
+        more = len(lines) == depth
+        if not typed.query_prefix:
+            return list(lines.values()), more
+        interpolated = ask.model == models.KNESER_NEY
         for level in levels:
-            offers = self._remembered_offers(level.prefix, partial, view, depth, version)
-            more = more or len(offers) == depth
-            scale = share * ASSEMBLED
-            if model == models.KNESER_NEY:
-                for score, tail, gram in offers:
-                    word = tail.partition(" ")[0]
-                    chance = models.probability(levels, view, word)[0]
-                    chance /= corpus.weight(level.prefix + word, view) or float("inf")
-                    found.append((score * scale * chance, tail, gram, corpus))
-            else:
-                scale *= level.scale
-                found += [(score * scale, tail, gram, corpus) for score, tail, gram in offers]
-        if searched:
-            assembled = {tail: score for score, tail, _, _ in reversed(found[searched:])}
-            found[:searched] = [
-                (score + assembled.get(tail, 0.0), tail, gram, corpus)
-                for score, tail, gram, _ in found[:searched]
-            ]
-        return found, more
-
-    def _searches(self, prefix: str, typing: int, view: int, depth: int, _: int) -> list[_Offer]:
-        """The searches that start with the typed text, whose last `typing` letters are redone."""
-        counts, window = self.corpus.counts, self._index.views[view].window
-        start = len(QUERY + prefix) - typing
-        return [
-            (
-                weight
-                * (DISCOUNT / counts[gram][window] - 1)
-                * (AS_TYPED if len(gram) == start + typing else 1.0),
-                gram[start:],
-                gram,
-            )
-            for gram, weight in self._index.top(QUERY + prefix, view, depth)
-        ]
-
-    def _offers(self, prefix: str, partial: str, view: int, depth: int, _: int) -> list[_Offer]:
-        """The best continuations of one context by one word or several."""
-        counts, window = self.corpus.counts, self._index.views[view].window
-        # Each starts with the most it can score, and is looked at closer only if that may do.
-        hopeful: list[tuple[float, Gram, int]] = []
-        factor = 1.0
-        for order in range(int(prefix[0]), self.corpus.order + 1):
-            ranked = self._index.top(f"{order}{prefix[1:]}{partial}", view, depth)
-            if not ranked:
-                break
-            hopeful += [
-                (weight * factor * (DISCOUNT / counts[gram][window] - 1), gram, weight)
-                for gram, weight in ranked
-            ]
-            factor *= FURTHER_WORD
-        hopeful.sort()
-        offers: list[_Offer] = []
-        start = len(prefix)
-        unfinished = UNFINISHED
-        for most, gram, weight in hopeful:
-            if len(offers) >= depth:
-                offers.sort()
-                if offers[depth - 1][0] < most:
+            least = 0.0
+            if level.prefix == "1" and typed.words and lines:
+                if not partial:
                     break
-            tail, last, ending = self._run_on(gram[start:], gram, weight, view)
-            if tail[tail.rfind(" ") + 1 :] not in self._stop_words:
-                score = most * (unfinished + (1 - unfinished) * ending)
-                offers.append((score * AS_TYPED if tail == partial else score, tail, last))
-        offers.sort()
-        return offers[:depth]
-
-    def _run_on(self, tail: str, gram: Gram, weight: int, view: int) -> tuple[str, Gram, float]:
-        """Add the words that are near certain. Gives the last gram, and the chance of an end."""
-        index, order = self._index, self.corpus.order
-        if order == 1:
-            return tail, gram, 1.0
-        for _ in range(_LONGEST_RUN_ON):
-            size = int(gram[0])
-            if size < order:
-                prefix = f"{size + 1}{gram[1:]} "
+                least = FAR_FETCHED * min(lines.values())[0]
+            offers = self._remembered_offers(
+                level.prefix, partial, bool(typed.words), view, depth, version
+            )
+            scale = share * ASSEMBLED * level.scale
+            if interpolated:
+                offers, scale = self._rescored(offers, level, levels, view), share * ASSEMBLED
+            for score, tail, gram in offers:
+                score *= scale
+                if score >= least:
+                    break
+                if tail not in lines:
+                    lines[tail] = score, tail, gram, corpus
+                elif not interpolated or level is levels[0]:
+                    known = lines[tail]
+                    lines[tail] = score + known[0], tail, known[2], corpus
             else:
-                context = gram[gram.find(" ") + 1 :]
-                prefix = f"{order}{context} "
-                weight = self.corpus.weight(f"{order - 1}{context}", view) or weight
-            followed = index.total_weight(prefix, view) / weight
-            if followed < NEAR_CERTAIN:
+                more = more or len(offers) == depth
+        return list(lines.values()), more
+
+    def _searches(self, typed: Typed, ask: Ask, scale: float) -> dict[str, Candidate]:
+        """The whole searches that start with the typed text, by their new words."""
+        corpus, prefix = self.corpus, QUERY + typed.query_prefix
+        counts, window = corpus.counts, self._index.views[ask.view].window
+        start = len(prefix) - len(typed.partial)
+        lines = {}
+        for gram, weight in self._index.top(prefix, ask.view, ask.depth):
+            tail = gram[start:]
+            # A search's first vote says little, and less with each word that is still to come.
+            first_vote = (1 - DISCOUNT) * FURTHER_WORD ** tail.count(" ")
+            score = scale * weight * ((1 - first_vote) / counts[gram][window] - 1)
+            lines[tail] = score * AS_TYPED if gram == prefix else score, tail, gram, corpus
+        return lines
+
+    def _rescored(
+        self, offers: list[_Offer], level: Level, levels: list[Level], view: int
+    ) -> list[_Offer]:
+        """With the first new word's probability over all levels in the place of its weight."""
+        rescored = []
+        for score, tail, gram in offers:
+            word = tail.partition(" ")[0]
+            if weight := self.corpus.weight(level.prefix + word, view):
+                chance = models.probability(levels, view, word)[0]
+                rescored.append((score * chance / weight, tail, gram))
+        return sorted(rescored)
+
+    def _offers(
+        self, prefix: str, partial: str, after_words: bool, view: int, depth: int, version: int
+    ) -> list[_Offer]:
+        """The best continuations of one context by one word or several."""
+        if self._extensions_of != (view, version):
+            self._extensions, self._extensions_of = {}, (view, version)
+        known = self._extensions.get(prefix[0])
+        if known is None or len(known) > _REMEMBERED_GRAMS:
+            known = self._extensions[prefix[0]] = {}
+        top, text, typing = self._index.top, prefix[1:] + partial, len(partial)
+        worth_of_end = (1 - UNFINISHED) * (1.0 if after_words else ENDS_AT_ONCE)
+        offers: dict[str, _Offer] = {}
+        # Once there are enough offers, a gram whose weight can't beat them isn't looked at.
+        factor, bar = -1.0, 0.0
+        for kind in self._kinds[int(prefix[0]) :]:
+            goes_on = False
+            for gram, weight in top(kind + text, view, depth):
+                if weight * factor > bar:
+                    goes_on = True
+                    break
+                extension = known.get(gram)
+                if extension is None:
+                    extension = known[gram] = self._extend(gram, prefix, view)
+                share, tail, last, ends, branches = extension
+                goes_on = goes_on or branches
+                if tail and tail not in offers:
+                    added = len(tail) - typing
+                    worth = UNFINISHED if added > 1 else ONE_MORE_CHARACTER
+                    worth = worth + worth_of_end * ends if added else AS_TYPED
+                    offers[tail] = weight * factor * share * worth, tail, last
+            if not goes_on:
                 break
-            ((sequel, sequel_weight),) = index.top(prefix, view, 1)
-            voters = self.corpus.count(sequel, view)
-            if sequel_weight / weight * voters / (voters + DOUBT) < NEAR_CERTAIN or sequel == gram:
-                break
-            tail, gram, weight = f"{tail} {sequel[len(prefix) :]}", sequel, sequel_weight
-        return tail, gram, max(0.0, 1 - followed)
+            if len(offers) >= depth:
+                bar = sorted(offers.values())[depth - 1][0]
+            factor *= FURTHER_WORD
+        return sorted(offers.values())[:depth]

@@ -6,10 +6,13 @@ from stream.core.gram import ENTITY, QUERY, WRITTEN, Counts, Gram
 from stream.ranking import models
 from stream.ranking.index import GramIndex
 from stream.ranking.models import Level
+from stream.ranking.neighbours import Neighbours
 from stream.ranking.predecessors import Predecessors
 from stream.ranking.typos import Vocabulary
 from stream.ranking.views import View
 from stream.text.tokenizer import Tokenizer
+
+_MOSTLY = 0.75
 
 
 class Corpus:
@@ -27,13 +30,16 @@ class Corpus:
         self.counts = counts
         self.index = GramIndex(counts, views)
         self.order = order
+        self.neighbours = Neighbours(counts)
+        # A window's view has the window's number.
+        self.longest_view = max(view.window for view in views)
         self._floor = floor
         self._tokenizer = tokenizer
         self._vocabulary: Vocabulary | None = None
         self._predecessors: Predecessors | None = None
         # For a gram, the WRITTEN grams that name it; for an entity's words, its ENTITY grams.
-        self._labels: dict[str, list[Gram]] = {}
-        self.has_written_forms = self.has_entities = False
+        self.forms: dict[Gram, list[Gram]] = {}
+        self.types: dict[str, list[Gram]] = {}
         for kind in (WRITTEN, ENTITY):
             for gram in self.index.grams.starting(kind):
                 self._file(gram, added=True)
@@ -67,6 +73,9 @@ class Corpus:
 
     def put(self, gram: Gram, new: Counts | None) -> None:
         old = self.index.put(gram, new)
+        before, after = old[-1] if old else 0, new[-1] if new else 0
+        if before != after:
+            self.neighbours.change(gram, before, after)
         if old is not None and new is not None:
             # The usual case: no window crosses the floor, since counts grow with the window.
             if old[0] >= self._floor <= new[0]:
@@ -91,12 +100,13 @@ class Corpus:
         counts = self.counts.get(gram)
         return counts[self.index.views[view].window] if counts else 0
 
-    def has_written_form(self, gram: Gram) -> bool:
-        return WRITTEN + gram in self._labels
+    def mostly_ends_searches(self, word: str) -> bool:
+        voters = self.counts.get("1" + word, (0,))[-1]
+        return self.neighbours.ended.get(word, 0) >= _MOSTLY * voters
 
     def written(self, gram: Gram) -> str:
         """A gram's text as most of its voters wrote it."""
-        forms = self._labels.get(WRITTEN + gram) if self._labels else None
+        forms = self.forms.get(gram)
         if forms and gram in self.counts:
             voters = [self.counts[form][-1] for form in forms]
             if max(voters) >= self.counts[gram][-1] - sum(voters):
@@ -105,7 +115,7 @@ class Corpus:
 
     def entity_type(self, folded_text: str) -> str | None:
         """The type that these words were most often tagged with."""
-        grams = self._labels.get(ENTITY + folded_text)
+        grams = self.types.get(folded_text)
         return self._commonest(grams) if grams else None
 
     def _commonest(self, grams: list[Gram]) -> str:
@@ -115,12 +125,11 @@ class Corpus:
         if gram[0] == "1" and self._vocabulary is not None:
             (self._vocabulary.add if added else self._vocabulary.remove)(gram[1:])
         elif gram[0] in (WRITTEN, ENTITY):
-            labelled = gram.partition("\t")[0]
+            labels = self.forms if gram[0] == WRITTEN else self.types
+            labelled = gram[1:].partition("\t")[0]
             if added:
-                self._labels.setdefault(labelled, []).append(gram)
+                labels.setdefault(labelled, []).append(gram)
             else:
-                self._labels[labelled].remove(gram)
-                if not self._labels[labelled]:
-                    del self._labels[labelled]
-            self.has_written_forms = self.index.grams.holds(WRITTEN)
-            self.has_entities = self.index.grams.holds(ENTITY)
+                labels[labelled].remove(gram)
+                if not labels[labelled]:
+                    del labels[labelled]

@@ -52,13 +52,13 @@ class Corrector:
 
     def meant(self, word: str, view: int) -> Sequence[str]:
         """What a finished word may stand for, likeliest first: if it's unknown or a misspelling."""
-        if not may_be_typo(word):
-            return ()
         return self._remembered_words(word, view, self._index.version)
 
-    def misspells(self, word: str, other: str, view: int) -> bool:
-        weights = self._corpus.weight("1" + word, view), self._corpus.weight("1" + other, view)
-        return is_misspelling_of(word, other, *weights, self._language)
+    def misspelt(self, word: str, view: int) -> Sequence[str]:
+        """As `meant`, but only for a word that was counted."""
+        if len(word) < SHORTEST_MISSPELLING or "1" + word not in self._corpus.counts:
+            return ()
+        return self.meant(word, view)
 
     def _guesses(self, partial: str, view: int, depth: int, _: int) -> list[tuple[float, str]]:
         vocabulary, weight = self._corpus.vocabulary, self._corpus.weight
@@ -78,11 +78,12 @@ class Corrector:
     def _near_words(self, word: str, view: int, _: int) -> list[str]:
         weight = self._corpus.weight
         known = weight("1" + word, view)
-        if known and len(word) < SHORTEST_MISSPELLING:
+        if not may_be_typo(word) or (known and len(word) < SHORTEST_MISSPELLING):
             return []
         ranked = sorted(
             (-(EDIT**edits) * weight("1" + other, view), other)
             for other, edits in self._corpus.vocabulary.near_words(word).items()
-            if not known or self.misspells(word, other, view)
+            if not known
+            or is_misspelling_of(word, other, known, weight("1" + other, view), self._language)
         )
         return [other for score, other in ranked[:8] if score]

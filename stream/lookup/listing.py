@@ -1,7 +1,7 @@
 """From tiers of candidates to the list that is shown: no twins, nothing hidden, as written."""
 
 from collections.abc import Iterable
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from stream.core.gram import ENTITY, QUERY
 from stream.lookup.candidates import Candidate, Tier, stem_of
@@ -16,16 +16,29 @@ from stream.text.words import close_up
 
 # Of a longer text only the end is checked again with every line; the whole is checked once.
 _RECHECKED_CHARS = 400
-# Parts two lines, so that no phrase runs from one into the next.
-_BETWEEN_LINES = " 0x0 "
+_REMEMBERED_TAILS = 1 << 17
+# Among the twin keys of a list, marks that it has its one singular with a plural.
+_PAIR = " "
+
+# For each twin key, the line that took it: None for a pin.
+_Seen = dict[str, Candidate | None]
 
 
 class Lister:
     def __init__(self, live: Corpus, tokenizer: Tokenizer, screen: Screen) -> None:
-        self.screen = screen
         self._live = live
         self._tokenizer = tokenizer
-        self._twin_key = lru_cache(1 << 16)(partial(twin_key, language=tokenizer.language))
+        self.set_screen(screen)
+
+    def set_screen(self, screen: Screen) -> None:
+        language = self._tokenizer.language
+
+        @lru_cache(_REMEMBERED_TAILS)
+        def looks(tail: str) -> tuple[str, bool]:
+            """The twin key of some new words, and whether a rule may concern them."""
+            return twin_key(tail, language), screen.may_concern(tail)
+
+        self._screen, self._looks = screen, looks
 
     def fill(
         self,
@@ -39,16 +52,16 @@ class Lister:
         explain: bool,
     ) -> list[Suggestion]:
         shown: list[Suggestion] = []
-        seen_by_stem: dict[str, set[str]] = {}
-        if self.screen.pins and entity_type is None:
+        seen_by_stem: dict[str, _Seen] = {}
+        if self._screen.pins and entity_type is None:
             shown = self._pinned(typed, view, seen_by_stem, explain)[:limit]
         for tier in tiers:
-            if tier.candidates:
+            room = min(limit, tier.fill_to) - len(shown)
+            if room > 0 and (candidates := tier.candidates):
                 stem = stem_of(tier.typed)
-                room = min(limit, tier.fill_to) - len(shown)
-                seen = seen_by_stem.setdefault(stem, set())
-                taken = self._take(tier.candidates, stem, room, seen, entity_type)
-                if taken:
+                if entity_type is not None:
+                    candidates = self._of_type(entity_type.casefold(), stem, candidates)
+                if taken := self._take(candidates, stem, room, seen_by_stem.setdefault(stem, {})):
                     added = self._suggestions(tier, stem, taken, view, shown)
                     if explain:
                         for suggestion, candidate in zip(added, taken, strict=True):
@@ -61,59 +74,49 @@ class Lister:
         return shown
 
     def _pinned(
-        self, typed: Typed, view: int, seen_by_stem: dict[str, set[str]], explain: bool
+        self, typed: Typed, view: int, seen_by_stem: dict[str, _Seen], explain: bool
     ) -> list[Suggestion]:
         stem, pinned = stem_of(typed), []
-        seen = seen_by_stem.setdefault(stem, set())
-        matching = {f: text for f, text in self.screen.pins if f.startswith(typed.query_prefix)}
+        seen = seen_by_stem.setdefault(stem, {})
+        matching = {f: text for f, text in self._screen.pins if f.startswith(typed.query_prefix)}
         for folded, text in matching.items():
-            if not self.screen.blocked(folded):
-                seen.add(self._twin_key(folded[len(stem) :]))
+            if not self._screen.blocked(folded):
+                seen[self._looks(folded[len(stem) :])[0]] = None
                 live, gram = self._live, QUERY + folded
                 count = live.count(gram, view) if live.weight(gram, view) else 0
                 why = "Pinned by the operator." if explain else None
                 pinned.append(Suggestion(text, count, 1.0, "pinned", why=why))
         return sorted(pinned, key=lambda suggestion: suggestion.text)
 
+    def _of_type(self, wanted: str, stem: str, candidates: list[Candidate]) -> list[Candidate]:
+        return [c for c in candidates if (self._type(stem, c) or "").casefold() == wanted]
+
     def _take(
-        self,
-        candidates: list[Candidate],
-        stem: str,
-        room: float,
-        seen: set[str],
-        entity_type: str | None,
+        self, candidates: list[Candidate], stem: str, room: float, seen: _Seen
     ) -> list[Candidate]:
         """The first candidates that may be shown, and are no twins of earlier ones."""
-        if room <= 0:
-            return []
+        screen, looks = self._screen, self._looks
+        # New words can clear a typed word too, as `cancer` does `breast`.
+        check_all = bool(stem) and screen.may_concern(stem) and screen.hidden(stem)
         if len(stem) > _RECHECKED_CHARS:
-            if self.screen.hidden(stem):
+            if check_all:
                 return []
             stem = stem[-_RECHECKED_CHARS:].partition(" ")[2]
-        if entity_type is not None:
-            wanted = entity_type.casefold()
-            candidates = [c for c in candidates if (self._type(stem, c) or "").casefold() == wanted]
-        # Hardly any line is hidden, so one look at all of them together usually does.
-        fresh = self._without_twins(candidates, room, seen)
-        lines = stem + (_BETWEEN_LINES + stem).join([c[1] for c in fresh.values()])
-        if fresh and (not lines.isascii() or self.screen.hidden(lines)):
-            allowed = (c for c in candidates if not self.screen.hidden(_line(stem, c[1])))
-            fresh = self._without_twins(allowed, room, seen)
-        seen.update(fresh)
-        return list(fresh.values())
-
-    def _without_twins(
-        self, candidates: Iterable[Candidate], room: float, seen: set[str]
-    ) -> dict[str, Candidate]:
-        fresh: dict[str, Candidate] = {}
-        key_of = self._twin_key
+        check_all = check_all or not stem.isascii()
+        taken = []
         for candidate in candidates:
-            key = key_of(candidate[1])
-            if key not in fresh and key not in seen:
-                fresh[key] = candidate
-                if len(fresh) >= room:
-                    break
-        return fresh
+            key, concerned = looks(candidate[1])
+            if key in seen:
+                if _PAIR in seen or not _lead_apart(seen[key], candidate):
+                    continue
+                key = _PAIR
+            if (concerned or check_all) and screen.hidden(_line(stem, candidate[1])):
+                continue
+            seen[key] = candidate
+            taken.append(candidate)
+            if len(taken) >= room:
+                break
+        return taken
 
     def _suggestions(
         self, tier: Tier, stem: str, taken: list[Candidate], view: int, above: list[Suggestion]
@@ -128,38 +131,54 @@ class Lister:
         added = []
         source: Source
         for score, tail, gram, corpus in taken:
-            whole = gram[0] == QUERY
-            if corpus.has_written_forms or not gram.isascii():
-                text = corpus.written(gram) if whole else self._written_tail(tail, gram, corpus)
+            plain = gram not in corpus.forms and gram.isascii()
+            if gram[0] == QUERY:
+                text, source = gram[1:] if plain else corpus.written(gram), "query"
             else:
-                text = gram[1:] if whole else tail
-            if not whole:
-                text = head + text if open_head else self._tokenizer.join(head, text)
+                if not (plain and gram.endswith(tail)):
+                    tail = _written_tail(tail, gram, corpus)
+                text = head + tail if open_head else self._tokenizer.join(head, tail)
+                source = "ngram"
             if corpus is live:
-                count, source = corpus.counts[gram][window], "query" if whole else "ngram"
+                count = corpus.counts[gram][window]
             else:
                 count, source = corpus.counts[gram][0], "seed"
             added.append(Suggestion(text, count, score * scale, label or source))
-        if live.has_entities:
+        if live.types:
             for suggestion, candidate in zip(added, taken, strict=True):
                 suggestion.type = self._type(stem, candidate)
         return added
-
-    def _written_tail(self, tail: str, gram: str, corpus: Corpus) -> str:
-        """The new words as the gram that holds them was written; failing that, one by one."""
-        if tail.isascii() and not corpus.has_written_form(gram) and gram.endswith(tail):
-            return tail
-        words = tail.split(" ")
-        written = corpus.written(gram).split(" ") if gram[0] != ENTITY else []
-        if len(words) <= len(written) == gram.count(" ") + 1:
-            return " ".join(written[-len(words) :])
-        return close_up(" ".join([corpus.written("1" + word) for word in words]))
 
     def _type(self, stem: str, candidate: Candidate) -> str | None:
         _, tail, gram, _ = candidate
         if gram[0] == ENTITY:
             return gram.partition("\t")[2]
         return type_of(stem + tail, tail.count(" ") + 1, self._live)
+
+
+def _lead_apart(shown: Candidate | None, other: Candidate) -> bool:
+    """Whether a singular and its plural are the start of different searches: school, schools.
+
+    Where searches end on both, they are one search said in two ways.
+    """
+    if shown is None or shown[1] == other[1] or not (shown[1] + other[1]).isalpha():
+        return False
+    return not all(
+        gram[0] == QUERY or corpus.mostly_ends_searches(word)
+        for _, word, gram, corpus in (shown, other)
+    )
+
+
+def _written_tail(tail: str, gram: str, corpus: Corpus) -> str:
+    """The new words as the gram that holds them was written; failing that, one by one."""
+    words = tail.split(" ")
+    if gram[0] != ENTITY and len(words) <= gram.count(" ") + 1:
+        written = corpus.written(gram).split(" ")
+        if len(written) == gram.count(" ") + 1:
+            return " ".join(written[-len(words) :])
+    if tail.isascii() and corpus.forms.keys().isdisjoint(["1" + word for word in words]):
+        return tail
+    return close_up(" ".join([corpus.written("1" + word) for word in words]))
 
 
 def _line(stem: str, tail: str) -> str:

@@ -80,7 +80,8 @@ class SegmentLookup:
             self.live.put(gram, None)
 
     def set_screen(self, screen: Screen) -> None:
-        self.screen = self._lister.screen = screen
+        self.screen = screen
+        self._lister.set_screen(screen)
 
     def suggest(
         self,

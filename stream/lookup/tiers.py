@@ -17,16 +17,23 @@ from stream.lookup.results import Source
 from stream.ranking import models
 from stream.ranking.leaders import DEEPEST
 from stream.ranking.models import Level
+from stream.ranking.typos import SHORTEST_MISSPELLING
 from stream.text.lexicon import stop_words
 from stream.text.tokenizer import Tokenizer, Typed
 
 FIRST_PAGE = 10
 _SHALLOW = 13
-CONV=3
-# In any context, all seeds together weigh as much as this many voters.
+# In any context, all seeds together weigh as much as this many voters, and some more for each
+# different word that they know there.
 SEED_VOTERS = 3.0
+SEED_VOTERS_PER_WORD = 0.2
+# A list with this many exact lines, or one that the finished words bear out, needs no guesses.
+_ENOUGH_EXACT = 5
+# A shorter word is one edit from too many others, unless a neighbour bears the correction out.
+_CORRECTED_ALONE = 5
+_CORRECTED_IN_CONTEXT = 4
 _CORRECTED_WORDS = 6
-_CORRECTED_LINES = 6
+_CORRECTED_LINES = 3
 
 
 class _Reader:
@@ -53,47 +60,42 @@ class Tiers:
         self, typed: Typed, model: str, view: int, previous: list[str], entity_type: str | None
     ) -> Iterator[Tier]:
         sources = self._sources(typed, model, view)
-        corrected, convincing = self._corrected(typed, sources)
-        if corrected is not None:
-            other_sources = self._sources(corrected, model, view)
-            for_corrected = self._exact(corrected, other_sources, previous, entity_type)[0]
-            if convincing:
-                yield Tier(corrected, for_corrected, "fuzzy", _CORRECTED_LINES)
+        corrected, convincing = self._corrected(typed, sources) if typed.words else (None, False)
+        if corrected is not None and convincing:
+            others = self._sources(corrected, model, view)
+            lines = self._exact(corrected, others, previous, entity_type)[0]
+            yield Tier(corrected, lines, "fuzzy", _CORRECTED_LINES)
 
         exact, more = self._exact(typed, sources, previous, entity_type)
         label: Source | None = "fuzzy" if convincing else None
-        if more:
+        right, misspelt = self._without_misspellings(typed, exact, view)
+        if more and not misspelt:
             yield Tier(typed, exact, label, FIRST_PAGE)
-            deep = [(r, levels, ask._replace(depth=DEEPEST), s) for r, levels, ask, s in sources]
-            yield Tier(typed, self._exact(typed, deep, previous, entity_type)[0], label)
-            exact = []
-        exact, misspelt = self._without_misspellings(typed, exact, sources)
-        yield Tier(typed, exact, label)
+            deep = [(r, levels, Ask(a.model, a.view, DEEPEST), s) for r, levels, a, s in sources]
+            right = self._exact(typed, deep, previous, entity_type)[0]
+        yield Tier(typed, right, label)
 
-        fuzzy = self._fuzzy(typed, sources)
-        if misspelt:
-            yield Tier(typed, fuzzy[:_CORRECTED_LINES], "fuzzy")
-            yield Tier(typed, misspelt, "fuzzy")
-        yield Tier(typed, fuzzy, "fuzzy")
+        if misspelt or entity_type is not None or not _is_enough(typed, exact):
+            fuzzy = self._fuzzy(typed, sources)
+            if misspelt:
+                yield Tier(typed, fuzzy[:_CORRECTED_LINES], "fuzzy")
+                yield Tier(typed, misspelt, "fuzzy")
+            yield Tier(typed, fuzzy, "fuzzy")
         if corrected is not None:
-            yield Tier(corrected, for_corrected, "fuzzy")
-            yield Tier(corrected, self._fuzzy(corrected, other_sources), "fuzzy")
+            others = self._sources(corrected, model, view)
+            yield Tier(corrected, self._exact(corrected, others, previous, entity_type)[0], "fuzzy")
+            if not exact:
+                yield Tier(corrected, self._fuzzy(corrected, others), "fuzzy")
 
     def _sources(self, typed: Typed, model: str, view: int) -> list[_Source]:
         live = self._live
-        levels = live.corpus.levels(model, view, live.completer.context(typed.words, view))
+        levels = live.corpus.levels(model, view, live.completer.context(typed.words))
         sources = [(live, levels, Ask(model, view, _SHALLOW), 1.0)]
         if self._seeded is not None:
             seeded, model = self._seeded, models.STUPID_BACKOFF
-            context = seeded.completer.context(typed.words, 0)
-            seed_levels = seeded.corpus.levels(model, 0, context)
-            # Live votes in the seed's own context, or a longer one, outweigh it as they grow.
-            rivals = [
-                lv for lv in levels if seed_levels and lv.prefix[0] >= seed_levels[0].prefix[0]
-            ]
-            voters = live.corpus.index.tally(rivals[-1].prefix, view).voters if rivals else 0
-            share = SEED_VOTERS / (SEED_VOTERS + voters) * models.BACKOFF ** max(0, len(rivals) - 1)
-            sources.append((seeded, seed_levels, Ask(model, 0, _SHALLOW), share))
+            if own := seeded.corpus.levels(model, 0, seeded.completer.context(typed.words)):
+                share = _seed_share(own[0], levels, live.corpus, view)
+                sources.append((seeded, own, Ask(model, 0, _SHALLOW), share))
         return sources
 
     def _exact(
@@ -112,7 +114,7 @@ class Tiers:
             for reader, _, its_ask, _ in sources:
                 repeats = related.from_previous(previous, typed, reader.corpus, its_ask)
                 found += self._ending_well(repeats)
-        if live.has_entities:
+        if live.types:
             found = [
                 c if c[2][0] == QUERY else finish_entity(c, typed, live, ask.view) for c in found
             ]
@@ -126,7 +128,7 @@ class Tiers:
         for reader, levels, ask, share in sources:
             found += reader.corrector.complete(typed, levels, ask, share)
         live, view = self._live.corpus, sources[0][2].view
-        if live.has_entities:
+        if live.types:
             found = [c if c[2][0] == QUERY else finish_entity(c, typed, live, view) for c in found]
         return sorted(self._ending_well(found))
 
@@ -139,19 +141,15 @@ class Tiers:
         ]
 
     def _without_misspellings(
-        self, typed: Typed, exact: list[Candidate], sources: list[_Source]
+        self, typed: Typed, exact: list[Candidate], view: int
     ) -> tuple[list[Candidate], list[Candidate]]:
         """Set apart the lines whose word is a common slip for one that the typed text misses."""
-        reader, _, ask, _ = sources[0]
-        if not exact or len(exact) > 2 * FIRST_PAGE:
-            return exact, []
-        guesses = reader.corrector.guesses(typed.partial, ask)[:2]
-        slips = {
-            word
-            for word in {tail.partition(" ")[0] for _, tail, _, _ in exact}
-            for _, right in guesses
-            if reader.corrector.misspells(word, right, ask.view)
-        }
+        partial, slips = typed.partial, set()
+        if len(partial) >= SHORTEST_MISSPELLING - 2:
+            for word in {candidate[1].partition(" ")[0] for candidate in exact[:_ENOUGH_EXACT]}:
+                meant = self._live.corrector.misspelt(word, view)
+                if meant and not meant[0].startswith(partial):
+                    slips.add(word)
         if not slips:
             return exact, []
         return (
@@ -164,34 +162,55 @@ class Tiers:
         words = typed.words
         first, convincing = None, False
         for place in range(max(0, len(words) - _CORRECTED_WORDS), len(words)):
-            word = words[place]
-            knowing = [source for source in sources if "1" + word in source[0].corpus.counts]
-            for reader, _, ask, _ in knowing[:1] or sources:
+            word, asked = words[place], sources
+            for source in sources:
+                if "1" + word in source[0].corpus.counts:
+                    asked = [source] if len(word) >= SHORTEST_MISSPELLING else []
+                    break
+            for reader, _, ask, _ in asked:
                 meant = reader.corrector.meant(word, ask.view)
                 if not meant:
                     continue
-                fitting = _fitting(meant, words, place, typed.partial, reader.corpus)
-                if fitting is not None or len(word) > 4:
+                fitting = self._fitting(meant, words, place, typed.partial, reader.corpus)
+                if fitting is not None or len(word) >= _CORRECTED_ALONE:
                     words = [*words[:place], fitting or meant[0], *words[place + 1 :]]
                     first = place if first is None else first
-                    convincing = convincing or (fitting is not None and len(word) > CONV)
+                    convincing |= fitting is not None and len(word) >= _CORRECTED_IN_CONTEXT
                     break
         if first is None:
             return None, False
         text = typed.head(first) + " ".join([*words[first:], typed.partial])
         return self._tokenizer.typed(text), convincing
 
-
-def _fitting(
-    meant: Sequence[str], words: list[str], place: int, partial: str, corpus: Corpus
-) -> str | None:
-    """The first correction that has been counted next to one of the word's neighbours."""
-    for other in meant:
-        if place and f"2{words[place - 1]} {other}" in corpus.counts:
-            return other
-        if place + 1 < len(words):
-            if f"2{other} {words[place + 1]}" in corpus.counts:
+    def _fitting(
+        self, meant: Sequence[str], words: list[str], place: int, partial: str, corpus: Corpus
+    ) -> str | None:
+        """The first correction that was counted next to a neighbour. A stop word fits any."""
+        before = words[place - 1] if place else None
+        after = words[place + 1] if place + 1 < len(words) else None
+        for other in meant:
+            if before and before not in self._stop_words and f"2{before} {other}" in corpus.counts:
                 return other
-        elif corpus.index.grams.holds(f"2{other} {partial}"):
-            return other
-    return None
+            if after is None:
+                if corpus.index.grams.holds(f"2{other} {partial}"):
+                    return other
+            elif after not in self._stop_words and f"2{other} {after}" in corpus.counts:
+                return other
+        return None
+
+
+def _is_enough(typed: Typed, exact: list[Candidate]) -> bool:
+    if len(exact) >= _ENOUGH_EXACT:
+        return True
+    # A gram that is longer than its new words holds finished ones too.
+    return bool(typed.words and exact) and len(exact[0][2]) > len(exact[0][1]) + 1
+
+
+def _seed_share(own: Level, levels: list[Level], live: Corpus, view: int) -> float:
+    """Live votes in the seed's own context, or a longer one, outweigh it as they grow."""
+    rivals = [level for level in levels if level.prefix[0] >= own.prefix[0]]
+    if not rivals:
+        return 1.0
+    worth = SEED_VOTERS + SEED_VOTERS_PER_WORD * own.index.tally(own.prefix, 0).grams
+    voters = live.index.tally(rivals[-1].prefix, view).voters
+    return worth / (worth + voters) * models.BACKOFF ** (len(rivals) - 1)
