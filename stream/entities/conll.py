@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from stream.core.errors import QuerygramError
-from stream.entities.corpus import OUTSIDE, Document, Sentence, spans_of
+from stream.entities.corpus import OUTSIDE, Document, Sentence, sentences_of, spans_of
 from stream.entities.text_file import read_text
 
 MAX_SENTENCE_WORDS = 5_000
@@ -30,6 +30,8 @@ def parse_conll(text: str, name: str) -> list[Document]:
             documents[-1].append(Sentence(list(words), spans_of(tags)))
     if not any(documents):
         raise QuerygramError(f"{name} holds no tagged words")
+    if all(word.isdecimal() for sentence in sentences_of(documents) for word in sentence.words):
+        raise QuerygramError(f"{name} has numbers in its first column: the word must come first")
     return [document for document in documents if document]
 
 
@@ -45,7 +47,8 @@ def _blocks(text: str, name: str) -> Iterator[list[tuple[str, str]] | None]:
             if columns:
                 yield None
         elif len(columns) > 1 and _TAG.fullmatch(tag := columns[-1]):
-            rows.append((columns[0], _PREFIXES.get(tag[0], tag[0]) + tag[1:]))
+            word = line.strip().partition("\t")[0].strip() if "\t" in line.strip() else columns[0]
+            rows.append((word, _PREFIXES.get(tag[0], tag[0]) + tag[1:]))
             if len(rows) > MAX_SENTENCE_WORDS:
                 raise QuerygramError(
                     f"{name}, line {number}: a sentence has over {MAX_SENTENCE_WORDS:,} words; "

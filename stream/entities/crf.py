@@ -14,6 +14,7 @@ from stream.entities.features import CACHED_WORDS, EDGE, Features, Rows
 from stream.entities.lexicon import Lexicon
 
 WEIGHT_TYPE = "<f4"
+_BRACKETS = {"(": 1, "[": 1, ")": -1, "]": -1}
 
 
 class CrfWeights(msgspec.Struct, tag="crf"):
@@ -42,7 +43,12 @@ class Crf:
 
     def chances(self, sentences: Sequence[list[str]]) -> list[Chances]:
         scores = map(self._scores, self._features.of_text(sentences))
-        return list(map(self._chain.span_probabilities, scores))
+        return [
+            {span: p for span, p in chances.items() if _closes_brackets(words[span[0] : span[1]])}
+            for words, chances in zip(
+                sentences, map(self._chain.span_probabilities, scores), strict=True
+            )
+        ]
 
     def tag_text(self, sentences: Sequence[list[str]]) -> list[list[Span]]:
         chances = self.chances(sentences)
@@ -77,6 +83,12 @@ class Crf:
         starts = [0, *accumulate(map(len, features[:-1]))]
         scores: Scores = np.add.reduceat(self._weights.take(rows, axis=0), starts)
         return scores
+
+
+def _closes_brackets(words: list[str]) -> bool:
+    """A chain can't see this, since a state knows only the one before it."""
+    depths = [0, *accumulate(_BRACKETS.get(word, 0) for word in words)]
+    return min(depths) == depths[-1] == 0
 
 
 def _matrix(data: bytes, rows: int, columns: int) -> Scores:

@@ -14,6 +14,7 @@ _COLUMNS = [
     *("text", "more_in", "count_a", "count_b", "relative_a", "relative_b"),
     *("log_likelihood", "log_ratio"),
 ]
+_UNEQUAL_NOTE = "The floor hides more of the smaller side, so common words seem commoner there."
 
 
 class Side(NamedTuple):
@@ -22,17 +23,21 @@ class Side(NamedTuple):
     # A shorter window of the same searches, whose voters are left out.
     without: Snapshot | None = None
 
-    def grams(self, kind: str, options: ReportOptions) -> dict[str, int]:
-        grams = self.snapshot.grams(kind)
+    def counted(self, kind: str, options: ReportOptions) -> tuple[dict[str, int], int]:
+        """The grams at or over the floor, and the total.
+
+        The total takes in the same grams in every window. Otherwise the few that reach the floor
+        in a short window would all seem far more common there.
+        """
+        grams = Counter(self.snapshot.grams(kind, least=1))
         if self.without is not None:
-            earlier = Counter(grams) - Counter(self.without.grams(kind))
-            grams = {text: n for text, n in earlier.items() if n >= self.snapshot.floor}
-        return options.without_stop_words(grams, self.snapshot)
+            grams -= Counter(self.without.grams(kind, least=1))
+        kept = options.without_stop_words(grams, self.snapshot)
+        return {t: n for t, n in kept.items() if n >= self.snapshot.floor}, sum(kept.values())
 
 
 def compare_report(a: Side, b: Side, kind: str, options: ReportOptions) -> Report:
-    grams_a, grams_b = a.grams(kind, options), b.grams(kind, options)
-    total_a, total_b = sum(grams_a.values()), sum(grams_b.values())
+    (grams_a, total_a), (grams_b, total_b) = a.counted(kind, options), b.counted(kind, options)
     prefix = options.folded_prefix(kind, a.snapshot)
     groups = grouped(Counter(grams_a) + Counter(grams_b), group_key(options.group, a.snapshot))
     tested = []
@@ -48,6 +53,7 @@ def compare_report(a: Side, b: Side, kind: str, options: ReportOptions) -> Repor
             tested.append((log_likelihood(*cells), texts[0], log_ratio(*cells), count_a, count_b))
     tested.sort(key=lambda test: (-round(test[0], 9), test[1]))
 
+    unequal = max(total_a, total_b) > 2 * min(total_a, total_b)
     table = [
         (
             (a if text in grams_a else b).snapshot.written(kind, text).replace("\t", ": "),
@@ -80,6 +86,7 @@ def compare_report(a: Side, b: Side, kind: str, options: ReportOptions) -> Repor
             ),
             *(f"{s.name} is without the last {s.without.window}." for s in (a, b) if s.without),
             *a.snapshot.floor_notes(),
+            *[_UNEQUAL_NOTE] * (a.snapshot.floor > 1 and unequal and not (a.without or b.without)),
             *[GROUP_NOTE] * bool(options.group),
         ],
         chart="log_likelihood",

@@ -26,15 +26,16 @@ class Snapshot:
         self.window_s = self.shape.windows_s[self._window]
         self.window = format_window(self.window_s)
 
-    def grams(self, kind: str) -> dict[str, int]:
-        """The texts of one kind, with their counts, but for those under the floor or blocked."""
-        letter = self._letter(kind)
+    def grams(self, kind: str, least: int | None = None) -> dict[str, int]:
+        """The texts of one kind, with their counts, but for those under the floor or blocked.
+
+        A lower `least` adds those that reach the floor only in a longer window.
+        """
+        letter, least = self._letter(kind), least or self.floor
         return {
             gram[1:]: counts[self._window]
             for gram, counts in self._counts.items()
-            if gram[0] == letter
-            and counts[self._window] >= self.floor
-            and not self._is_blocked(gram)
+            if gram[0] == letter and counts[self._window] >= least and not self._is_blocked(gram)
         }
 
     def written(self, kind: str, text: str) -> str:

@@ -40,6 +40,10 @@ def test_every_tagging_scheme_gives_the_same_entities(tags):
     assert sentence.spans == [(0, 2, "X"), (2, 3, "X"), (4, 5, "Y")]
 
 
+def test_a_word_before_a_tab_may_hold_a_space():
+    assert parse_conll("New York\tB-City", "a")[0][0].words == ["New York"]
+
+
 def test_a_type_may_be_named_o():
     assert parse_conll("pain B-O\nscore I-O\nfell O", "a")[0][0].spans == [(0, 2, "O")]
 
@@ -53,10 +57,11 @@ def test_docstart_parts_documents():
     [
         ("a O\nb\n", "line 2: expected a word"),
         ("a Disease\n", "line 1: expected a word"),
+        ("1 aspirin B-Drug\n2 works O\n", "the word must come first"),
         ("\n\n", "holds no tagged words"),
         ("a O\n" * (MAX_SENTENCE_WORDS + 1), "put a blank line"),
     ],
-    ids=["no tag", "no prefix", "empty", "endless"],
+    ids=["no tag", "no prefix", "numbered", "empty", "endless"],
 )
 def test_a_bad_file_is_refused_with_the_cause(text, message):
     with pytest.raises(QuerygramError, match=message):

@@ -87,3 +87,11 @@ def test_one_sentence_is_enough_to_train_on(name):
 def test_training_needs_an_entity():
     with pytest.raises(QuerygramError, match="hold no entity"):
         train([[Sentence(["a"], [])]])
+
+
+def test_an_entity_of_the_crf_closes_the_brackets_that_it_opens():
+    whole = ["mental", "state", "(", "MS", ")"]
+    tagger = Tagger(train([[Sentence(["scored", *whole], [(1, 6, "Test")])] * 20]))
+    assert tagger.tag([["scored", *whole]]) == [[(1, 6, "Test")]]
+    unopened = ["scored", "mental", "state", "MS", ")"]
+    assert all(end < 5 for _, end, _ in tagger.tag([unopened])[0])

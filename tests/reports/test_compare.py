@@ -52,6 +52,14 @@ def test_a_count_under_the_floor_is_unknown_and_makes_no_finding(tmp_path):
     assert rare["log_likelihood"] < 1
 
 
+def test_the_floor_makes_no_finding_in_a_quiet_hour(tmp_path):
+    now, usual = int(time.time()), {"and": 3, **{f"word{n}": 1 for n in range(30)}}
+    earlier = searches({text: 10 * n for text, n in usual.items()}, time=now - 40_000)
+    log = write_log(tmp_path / "log", earlier + searches(usual, time=now - 60))
+    report = run_json("compare", "1h", "1d", "--log", log, "--min-users", 3)
+    assert set(cells(report, "log_likelihood")) == {(0,)}
+
+
 def test_a_mistyped_name_is_refused(tmp_path):
     log = write_log(tmp_path / "log", SEGMENTS)
     with pytest.raises(QuerygramError, match=r"'insde' is neither .*inside, outside"):
