@@ -31,8 +31,6 @@ BENCHMARKS = {
     "load": loading.load,
     "tenfold": lookups.tenfold,
 }
-# One takes as long as a third of the rest, and the other is the slower set-up of a peer.
-_ONLY_BY_NAME = ("tenfold", "streams-rocksdb")
 _PATH = click.Path(exists=True, resolve_path=True, path_type=Path)
 _COUNT = click.IntRange(1)
 
@@ -56,7 +54,7 @@ _COUNT = click.IntRange(1)
 def main(names, queries, log, encoding, out, **options) -> None:
     """Runs the named benchmarks, and adds them to results.json, results.md and the chart.
 
-    Without names it runs all that it has the input for, except tenfold and streams-rocksdb.
+    Without names it runs all that it has the input for, except tenfold, which is slow.
     """
     files = sorted(queries.glob("*.gz")) if queries.is_dir() else [queries]
     texts = [query for file in files for query in read_queries(file, encoding)]
@@ -101,7 +99,7 @@ def _chosen(names: tuple[str, ...], inputs: dict[str, Path | None]) -> list[str]
         raise click.UsageError(
             f"{name} needs {'--entity-model' if name == 'entities' else '--log'}"
         )
-    wanted = names or BENCHMARKS.keys() - {*_ONLY_BY_NAME, *lacking}
+    wanted = names or BENCHMARKS.keys() - {"tenfold", *lacking}
     return [name for name in BENCHMARKS if name in wanted]
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import Self
 
 import httpx
 
@@ -44,6 +45,10 @@ class Program(ServerProcess):
             lambda: all(answers(f"{self.url}/readyz") for _ in range(30)),
             environment(settings),
         )
+
+    def start(self, timeout_s: float = 600) -> Self:
+        """An endpoint is slow to load the largest store."""
+        return super().start(timeout_s)
 
     def metrics(self) -> Counter[str]:
         return totals(self.http.get("/metrics").raise_for_status().text)

@@ -25,6 +25,7 @@ class Target(NamedTuple):
 _LEAST, _MOST = "at least", "at most"
 TARGETS = [
     Target(STEADY, NAME, "searches/s", _LEAST, 2, PEERS["streams"].name),
+    Target(STEADY, NAME, "searches/s", _LEAST, 2, PEERS["streams-rocksdb"].name),
     Target(STEADY, NAME, "searches/s", _LEAST, 8, PEERS["quix"].name),
     Target(STEADY, NAME, "searches/s", _LEAST, 30, PEERS["faust"].name),
     Target(STEADY, NAME, "CPU µs", _MOST, 65),
