@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from stream.core.gram import QUERY
+from stream.core.gram import QUERY, Gram
 from stream.lookup.candidates import Ask, Candidate, stem_of
 from stream.lookup.corpus import Corpus
 from stream.ranking import models
@@ -14,6 +14,8 @@ from stream.text.tokenizer import Typed
 # The chance of each slip, and of a slip in a word that is still unfinished.
 EDIT = 0.01
 UNFINISHED = 0.1
+# A letter too many is a rarer slip than one left out or two swapped.
+EXTRA_LETTER = 0.5
 _WORDS_WITH_SEARCHES = 2
 _REMEMBERED = 1 << 15
 
@@ -26,27 +28,29 @@ class Corrector:
         self._remembered_guesses = lru_cache(_REMEMBERED)(self._guesses)
         self._remembered_words = lru_cache(_REMEMBERED)(self._near_words)
 
-    def guesses(self, partial: str, ask: Ask) -> list[tuple[float, str]]:
-        """Words that the unfinished one may be meant to start, likeliest first, with the odds."""
-        if not may_be_typo(partial):
-            return []
-        return self._remembered_guesses(partial, ask.view, ask.depth, self._index.version)
-
     def complete(
         self, typed: Typed, levels: list[Level], ask: Ask, share: float
     ) -> list[Candidate]:
         """Lines in which the unfinished word is corrected."""
+        if not may_be_typo(typed.partial):
+            return []
         corpus, view = self._corpus, ask.view
+        stem = QUERY + stem_of(typed)
         found: list[Candidate] = []
-        for odds, word in self.guesses(typed.partial, ask):
+        guesses = self._remembered_guesses(typed.partial, view, ask.depth, self._index.version)
+        for odds, word in guesses:
             chance, gram = models.probability(levels, view, word)
             if gram:
+                gram = stem + word if corpus.weight(stem + word, view) else gram
                 found.append((-chance * odds * share, word, gram, corpus))
+        for gram in self._run_together(typed.partial):
+            if weight := corpus.weight(gram, view):
+                chance = weight / max(weight, self._index.total_weight("1", view))
+                found.append((-chance * EDIT * share, gram[1:], gram, corpus))
         found.sort()
-        stem = QUERY + stem_of(typed)
-        for score, word, gram, _ in found[:_WORDS_WITH_SEARCHES]:
+        for score, word, _, _ in found[:_WORDS_WITH_SEARCHES]:
             for search, weight in self._index.top(f"{stem}{word} ", view, ask.depth // 3):
-                part = 0.9 * weight / max(weight, corpus.weight(gram, view))
+                part = 0.9 * weight / max(weight, corpus.weight("1" + word, view))
                 found.append((score * part, search[len(stem) :], search, corpus))
         return found
 
@@ -60,7 +64,13 @@ class Corrector:
             return ()
         return self.meant(word, view)
 
+    def _run_together(self, partial: str) -> list[Gram]:
+        """Counted pairs of words that it is, but for the space."""
+        pairs = [f"2{partial[:cut]} {partial[cut:]}" for cut in range(1, len(partial))]
+        return [gram for gram in pairs if gram in self._corpus.counts]
+
     def _guesses(self, partial: str, view: int, depth: int, _: int) -> list[tuple[float, str]]:
+        """Words that the unfinished one may be meant to start, likeliest first, with the odds."""
         vocabulary, weight = self._corpus.vocabulary, self._corpus.weight
         edits = vocabulary.near_completions(partial)
         for beginning in vocabulary.near_beginnings(partial):
@@ -70,6 +80,8 @@ class Corrector:
         ranked = []
         for word, slips in edits.items():
             odds = EDIT**slips * (1.0 if len(word) <= len(partial) + slips else UNFINISHED)
+            if len(word) < len(partial):
+                odds *= EXTRA_LETTER
             if score := odds * weight("1" + word, view):
                 ranked.append((-score, word, odds))
         ranked.sort()
@@ -82,7 +94,9 @@ class Corrector:
             return []
         ranked = sorted(
             (-(EDIT**edits) * weight("1" + other, view), other)
-            for other, edits in self._corpus.vocabulary.near_words(word).items()
+            for other, edits in self._corpus.vocabulary.near_words(
+                word, 1 if known else None
+            ).items()
             if not known
             or is_misspelling_of(word, other, known, weight("1" + other, view), self._language)
         )

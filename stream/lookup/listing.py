@@ -19,6 +19,8 @@ _RECHECKED_CHARS = 400
 _REMEMBERED_TAILS = 1 << 17
 # Among the twin keys of a list, marks that it has its one singular with a plural.
 _PAIR = " "
+# The less likely of the two has at least this share of the score of the other.
+_COMPARABLE = 0.1
 
 # For each twin key, the line that took it: None for a pin.
 _Seen = dict[str, Candidate | None]
@@ -163,7 +165,7 @@ def _lead_apart(shown: Candidate | None, other: Candidate) -> bool:
     """
     if shown is None or shown[1] == other[1] or not (shown[1] + other[1]).isalpha():
         return False
-    return not all(
+    return other[0] / shown[0] >= _COMPARABLE and not all(
         gram[0] == QUERY or corpus.mostly_ends_searches(word)
         for _, word, gram, corpus in (shown, other)
     )

@@ -64,7 +64,9 @@ class Tiers:
         if corrected is not None and convincing:
             others = self._sources(corrected, model, view)
             lines = self._exact(corrected, others, previous, entity_type)[0]
-            yield Tier(corrected, lines, "fuzzy", _CORRECTED_LINES)
+            yield Tier(
+                corrected, lines or self._fuzzy(corrected, others), "fuzzy", _CORRECTED_LINES
+            )
 
         exact, more = self._exact(typed, sources, previous, entity_type)
         label: Source | None = "fuzzy" if convincing else None
@@ -192,7 +194,9 @@ class Tiers:
             if before and before not in self._stop_words and f"2{before} {other}" in corpus.counts:
                 return other
             if after is None:
-                if corpus.index.grams.holds(f"2{other} {partial}"):
+                # An unfinished word that starts no other is a typo itself, and rules nothing out.
+                holds = corpus.index.grams.holds
+                if holds(f"2{other} {partial if holds('1' + partial) else ''}"):
                     return other
             elif after not in self._stop_words and f"2{other} {after}" in corpus.counts:
                 return other
