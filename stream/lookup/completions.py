@@ -28,7 +28,8 @@ ENDS_AT_ONCE = 0.1
 FAR_FETCHED = 0.00003
 # The line that is already in the box saves nothing.
 AS_TYPED = 0.001
-_REMEMBERED_GRAMS = 1 << 17
+# These are dropped all at once, which must not take long.
+_REMEMBERED_GRAMS = 1 << 14
 _REMEMBERED_LISTS = 1 << 15
 
 # A score before the level's scale, negated; the new words; their gram.
@@ -78,6 +79,10 @@ class Completer:
             scale = share * ASSEMBLED * level.scale
             if interpolated:
                 offers, scale = self._rescored(offers, level, levels, view), share * ASSEMBLED
+            if not lines and level is levels[-1]:
+                return [(s * scale, tail, gram, corpus) for s, tail, gram in offers], len(
+                    offers
+                ) == depth
             for score, tail, gram in offers:
                 score *= scale
                 if score >= least:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+from rapidfuzz.distance import OSA
+
 from stream.core.gram import QUERY, Gram
 from stream.lookup.candidates import Ask, Candidate, stem_of
 from stream.lookup.corpus import Corpus
@@ -79,9 +81,11 @@ class Corrector:
                     edits[gram[1:]] = 1
         ranked = []
         for word, slips in edits.items():
-            odds = EDIT**slips * (1.0 if len(word) <= len(partial) + slips else UNFINISHED)
+            odds = EDIT**slips
             if len(word) < len(partial):
                 odds *= EXTRA_LETTER
+            elif OSA.distance(partial, word) > slips:
+                odds *= UNFINISHED
             if score := odds * weight("1" + word, view):
                 ranked.append((-score, word, odds))
         ranked.sort()

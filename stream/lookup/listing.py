@@ -17,6 +17,9 @@ from stream.text.words import close_up
 # Of a longer text only the end is checked again with every line; the whole is checked once.
 _RECHECKED_CHARS = 400
 _REMEMBERED_TAILS = 1 << 17
+_REMEMBERED_STEMS = 1 << 12
+# A line is put to the rules only if the risks of its typed and its new words add up to _SUSPECT.
+_SAFE, _PART_OF_A_RULE, _SUSPECT = 0, 1, 2
 # Among the twin keys of a list, marks that it has its one singular with a plural.
 _PAIR = " "
 # The less likely of the two has at least this share of the score of the other.
@@ -35,12 +38,15 @@ class Lister:
     def set_screen(self, screen: Screen) -> None:
         language = self._tokenizer.language
 
-        @lru_cache(_REMEMBERED_TAILS)
-        def looks(tail: str) -> tuple[str, bool]:
-            """The twin key of some new words, and whether a rule may concern them."""
-            return twin_key(tail, language), screen.may_concern(tail)
+        def risk(words: str) -> int:
+            if not screen.may_concern(words):
+                return _SAFE
+            # Other words can still clear these, as `cancer` does `breast`.
+            return _SUSPECT if not words.isascii() or screen.hidden(words) else _PART_OF_A_RULE
 
-        self._screen, self._looks = screen, looks
+        self._screen = screen
+        self._risk = lru_cache(_REMEMBERED_STEMS)(risk)
+        self._looks = lru_cache(_REMEMBERED_TAILS)(lambda t: (twin_key(t, language), risk(t)))
 
     def fill(
         self,
@@ -98,21 +104,19 @@ class Lister:
     ) -> list[Candidate]:
         """The first candidates that may be shown, and are no twins of earlier ones."""
         screen, looks = self._screen, self._looks
-        # New words can clear a typed word too, as `cancer` does `breast`.
-        check_all = bool(stem) and screen.may_concern(stem) and screen.hidden(stem)
         if len(stem) > _RECHECKED_CHARS:
-            if check_all:
+            if screen.hidden(stem):
                 return []
             stem = stem[-_RECHECKED_CHARS:].partition(" ")[2]
-        check_all = check_all or not stem.isascii()
+        suspect = _SUSPECT - self._risk(stem)
         taken = []
         for candidate in candidates:
-            key, concerned = looks(candidate[1])
+            key, risk = looks(candidate[1])
             if key in seen:
                 if _PAIR in seen or not _lead_apart(seen[key], candidate):
                     continue
                 key = _PAIR
-            if (concerned or check_all) and screen.hidden(_line(stem, candidate[1])):
+            if risk >= suspect and screen.hidden(_line(stem, candidate[1])):
                 continue
             seen[key] = candidate
             taken.append(candidate)

@@ -47,8 +47,8 @@ def context_prefixes(context: Sequence[str]) -> list[str]:
     prefixes, text = ["1"], ""
     for word in reversed(context):
         text = f"{word} {text}"
-        prefixes.append(f"{len(prefixes) + 1}{text}")
-    return prefixes[::-1]
+        prefixes.insert(0, "12345"[len(prefixes)] + text)
+    return prefixes
 
 
 def backoff_levels(index: GramIndex, view: int, context: Sequence[str]) -> list[Level]:
