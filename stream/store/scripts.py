@@ -18,10 +18,10 @@ def _text(name: str) -> str:
 _ON_GRAMS = ("shard", "record", "pages")
 
 VOTE = Script("vote", *_ON_GRAMS)
-EXPIRE = Script("expire", *_ON_GRAMS)
+EXPIRE = Script("expire", "shard", "record", "sweep")
 FORGET_VOTER = Script("forget_voter", *_ON_GRAMS)
 ERASE = Script("erase", *_ON_GRAMS)
-SCRUB_JOURNAL = Script("scrub_journal", *_ON_GRAMS)
+SCRUB_JOURNAL = Script("scrub_journal", "shard")
 SCAN = Script("scan", "shard", "record")
 SUBSCRIBE = Script("subscribe", "shard")
 CHANGES = Script("changes")

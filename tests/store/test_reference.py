@@ -8,7 +8,7 @@ from stream.core.search import Search
 from stream.counting.forgetting import remove_votes
 from stream.rules.rule import Rule
 from tests.support import reference
-from tests.support.counter import clocked_counter
+from tests.support.counter import clocked_counter, searches_by
 
 WORDS = ["red", "blue", "shoe", "hat", "wool", "silk", "old", "new"]
 WINDOWS = ["2s", "7s,100s", "1m,365d", "1h,1d,30d", "5s,6s,61s,10m"]
@@ -73,3 +73,25 @@ async def test_counts_equal_the_reference_on_a_random_stream(any_redis_url, tmp_
         await counter.wait(windows_s[-1] * 61 / 60 + 2)
         assert not (await counter.lookup()).counts
         assert await counter.keys_with_votes() == 0
+
+
+async def test_dead_votes_leave_redis_while_traffic_goes_on(embedded_url, tmp_path):
+    async with clocked_counter(embedded_url, tmp_path, windows="1m") as counter:
+        await counter.lookup()
+        await counter.send([Search("private", "a"), *searches_by(200, "popular")])
+        for _ in range(10):
+            await counter.send([Search("later", "b")])
+            await counter.wait(10)
+        call, keys = counter.store.connection.call, counter.store.shards.keys
+        held = [name for own in keys for key in own[:2] for name in await call("HKEYS", key)]
+        assert sorted(held) == [b"1later", b"qlater"]
+
+
+async def test_grams_that_a_lower_floor_shows_still_slide(embedded_url, tmp_path):
+    async with clocked_counter(embedded_url, tmp_path, windows="10s,1h") as counter:
+        await counter.send([Search("sofa", "a")])
+        assert (await counter.lookup()).counts == {}
+        await counter.store.update(floor=1)
+        assert (await counter.lookup()).counts["qsofa"] == (1, 1)
+        await counter.wait(12)
+        assert (await counter.lookup()).counts["qsofa"] == (0, 1)

@@ -1,10 +1,10 @@
 #!lua flags=allow-oom
--- Visits a few hundred of the grams and pages that are due.
--- Returns how long the next visit has been due (-1 if none is) and the time to the next tick, in ms.
+-- Visits a few hundred of the grams that are due or, if none is, takes a step of the sweep.
+-- Returns how long more work has been due (-1 if none is) and the time to the next tick, in ms.
 
-local MOST_VISITS = 250
+local MOST_VISITS = 400
 
-local gram_names, page_names, seen, visits, taken = {}, {}, {}, 0, 0
+local due_names, seen, visits, taken = {}, {}, 0, 0
 local waiting_since
 while not waiting_since do
   local entries = call('ZRANGE', JOURNAL, taken, taken + 7)
@@ -16,35 +16,36 @@ while not waiting_since do
       break
     end
     local _, names = cmsgpack.unpack(entry)
-    for _, name in ipairs(names) do
+    for i = 1, #names do
+      local name = names[i]
       if not seen[name] then
-        local list = is_page_name(name) and page_names or gram_names
-        seen[name], list[#list + 1] = true, name
+        visits = visits + 1
+        seen[name], due_names[visits] = true, name
       end
     end
-    visits, taken = visits + #names, taken + 1
+    taken = taken + 1
   end
 end
-if taken > 0 then call('ZREMRANGEBYRANK', JOURNAL, 0, taken - 1) end
 
-if gram_names[1] then
-  for i, record in ipairs(call('HMGET', GRAMS, unpack(gram_names))) do
-    -- A gram that was booked again for an earlier tick leaves a stale entry behind.
-    if record and read('>I4', record, 2) <= now then renew(gram_names[i], record, true) end
+local overdue_ms = -1
+if taken > 0 then
+  call('ZREMRANGEBYRANK', JOURNAL, 0, taken - 1)
+  local records = call('HMGET', GRAMS, unpack(due_names))
+  for i = 1, visits do
+    local name, record = due_names[i], records[i]
+    -- A gram that has since been hidden, or booked for an earlier tick, leaves a stale entry.
+    if record and #record % VOTE > 0 and read('>I4', record) <= now then
+      renew(name, record, true)
+      publish(name)
+    end
   end
-end
-if page_names[1] then
-  for i, page in ipairs(call('HMGET', PAGES, unpack(page_names))) do
-    if page then sweep_page(page_names[i], page) end
-  end
+  overdue_ms = math.max(0, now_ms - epoch_ms - (waiting_since or now) * tick_ms)
+elseif sweep() then
+  overdue_ms = 0
 end
 finish()
 
+if newest < oldest_alive and overdue_ms < 0 then call('DEL', JOURNAL) end
 call('XTRIM', FEED, 'MINID', redis_ms - FEED_KEPT_MS)
-if call('XLEN', FEED) == 0 or call('EXISTS', GRAMS) == 0 then call('DEL', FEED) end
-
-local overdue_ms = -1
-if waiting_since and waiting_since <= now then
-  overdue_ms = math.max(0, now_ms - epoch_ms - waiting_since * tick_ms)
-end
+if call('XLEN', FEED) == 0 or overdue_ms < 0 and call('EXISTS', GRAMS) == 0 then call('DEL', FEED) end
 return {overdue_ms, tick_ms - (now_ms - epoch_ms) % tick_ms}

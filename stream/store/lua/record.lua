@@ -1,29 +1,33 @@
--- A gram's record: a header, then cells in order of time. Each cell starts with its tick.
+-- A gram's record: cells in order of time, each starting with its tick, after any header.
 --
---   small   0, due                        cells of (tick, voter): the votes themselves
---   large   1, due, page count, base      cells of (tick, running total of votes, from base)
+--   hidden   (no header)                  cells of (tick, voter): the votes themselves
+--   small    due                          the same
+--   large    due, page count, 0, base     cells of (tick, running total of votes, from base)
 --
--- Either way, a window's count is one binary search away. `due` is the tick of the gram's next
--- visit by expiry. A large gram keeps its votes in pages (pages.lua).
+-- The length tells which: a multiple of 10, 4 more than that, or odd. Either way, a window's count
+-- is one binary search away. Readers follow small and large grams, so expiry visits those when
+-- their counts are `due` to change. Hidden grams are under the floor, and wait for the sweep. A
+-- large gram keeps its votes in pages (pages.lua).
+--
+-- Redis hashes every byte of each string that a script makes, so records are seldom copied.
 
-local SMALL_HEAD, LARGE_HEAD, VOTE, TOTAL = 5, 13, 10, 8
+local LARGE_HEAD, VOTE, TOTAL = 13, 10, 8
 local MOST_SMALL_VOTES = 32
 local WRITTEN_KIND = byte('w')
 
-local function is_large(record)
-  return byte(record, 1) == 1
-end
-
--- How many of the first n cells are older than the tick.
+-- How many of the first n cells are older than the tick, and the tick of the cell after those.
 local function cells_before(record, head, width, n, tick)
+  if n == 0 then return 0 end
   local first = head + 1
-  if n == 0 or read('>I4', record, first) >= tick then return 0 end
+  local next_tick = read('>I4', record, first)
+  if next_tick >= tick then return 0, next_tick end
   local low, high = 1, n
   while low < high do
     local middle = (low + high - (low + high) % 2) / 2
-    if read('>I4', record, first + middle * width) < tick then low = middle + 1 else high = middle end
+    local found = read('>I4', record, first + middle * width)
+    if found < tick then low = middle + 1 else high, next_tick = middle, found end
   end
-  return low
+  return low, next_tick
 end
 
 -- The running total of a large gram after n cells. The base sits where cell 0 would have it.
@@ -34,16 +38,17 @@ end
 local counts = {}
 
 -- Fills `counts`. Returns when they next change, and how many cells have left every window.
-local function measure(record, large)
-  local head, width = SMALL_HEAD, VOTE
+local function measure(record)
+  local size = #record
+  local large, head, width = size % 2 == 1, size % VOTE, VOTE
   if large then head, width = LARGE_HEAD, TOTAL end
-  local older = (#record - head) / width
+  local older = (size - head) / width
   local total = large and total_after(record, older) or older
   local count, due = 0, NEVER
   for k = 1, WINDOWS do
-    local outside = cells_before(record, head, width, older, horizon[k])
+    local outside, tick = cells_before(record, head, width, older, horizon[k])
     if outside < older then
-      local leaves = leaves_window_at(read('>I4', record, head + outside * width + 1), k)
+      local leaves = tick - tick % step[k] + step[k] + length[k]
       if leaves < due then due = leaves end
       count = total - (large and total_after(record, outside) or outside)
       older = outside
@@ -59,9 +64,10 @@ end
 
 -- Adds the gram, with the counts last measured, to what readers are told.
 local function publish(name)
-  published[published_n + 1] = name
-  for k = 1, WINDOWS do published[published_n + 1 + k] = counts[k] end
-  published_n = published_n + 1 + WINDOWS
+  local n = published_n + 1
+  published[n] = name
+  for k = 1, WINDOWS do published[n + k] = counts[k] end
+  published_n = n + WINDOWS
 end
 
 -- Where a voter's cell starts, among the votes that follow `head` bytes.
@@ -71,30 +77,46 @@ local function find_vote(votes, head, voter)
   return at and at - 4
 end
 
--- Saves a changed record without its dead cells, books its next visit, and tells readers if
--- they may know the gram. `visited` says that its booked visit has been used up.
+-- Saves a changed record without its dead cells, and books its next visit. Returns whether readers
+-- need its counts. `visited` says that its booked visit has been used up.
 local function renew(name, record, visited)
-  local large = is_large(record)
-  local due, dead = measure(record, large)
-  local booked_due = visited and NEVER or read('>I4', record, 2)
-  if large or (#record - SMALL_HEAD) / VOTE >= floor_of(name) then publish(name) end
-  if counts[WINDOWS] == 0 then
+  local due, dead = measure(record)
+  local count, head = counts[WINDOWS], #record % VOTE
+  local large, was_shown = head % 2 == 1, head > 0
+  if count == 0 then
     deleted[#deleted + 1] = name
-    return
+    return was_shown
   end
-  if due < booked_due then book(name, due) else due = booked_due end
-  if large then
-    local page_count = read('>I4', record, 6)
-    save(name, pack('>BI4I4', 1, due, page_count) .. sub(record, LARGE_HEAD + dead * TOTAL - 3))
+  if not large and count < floor and count < floor_of(name) then
+    save(name, sub(record, head + dead * VOTE + 1))
+    return was_shown
+  end
+
+  local booked_due = was_shown and not visited and read('>I4', record) or NEVER
+  if due < booked_due then
+    book(name, due)
+  elseif dead == 0 then
+    save(name, record)
+    return true
   else
-    save(name, pack('>BI4', 0, due) .. sub(record, SMALL_HEAD + dead * VOTE + 1))
+    due = booked_due
   end
+  if large then
+    local header = pack('>I4c5', due, sub(record, 5, 9))
+    save(name, header .. sub(record, LARGE_HEAD + dead * TOTAL - 3))
+  else
+    save(name, pack('>I4', due) .. sub(record, head + dead * VOTE + 1))
+  end
+  return true
 end
 
 -- Large grams count votes by step, so a vote belongs to the cell at the start of its step.
-local function step_start(tick)
-  return tick - tick % step[shortest_window_of(tick)]
-end
+local step_start = setmetatable({}, {__index = function(known, tick)
+  local k = 1
+  while k < WINDOWS and tick < horizon[k] do k = k + 1 end
+  known[tick] = tick - tick % step[k]
+  return known[tick]
+end})
 
 local most_cells = 0
 for k = 1, WINDOWS do most_cells = most_cells + 1.25 * length[k] / step[k] + 2 end
@@ -118,7 +140,7 @@ local function retally(record, changes, earliest)
   local previous = base
   for at = LARGE_HEAD + untouched * TOTAL + 1, #record, TOTAL do
     local tick, total = read('>I4I4', record, at)
-    tick = step_start(tick)
+    tick = step_start[tick]
     changes[tick] = (changes[tick] or 0) + total - previous
     previous = total
   end

@@ -7,7 +7,7 @@ for i = 1, #entries, 2 do
   local due, names = cmsgpack.unpack(entries[i])
   local kept = {}
   for _, name in ipairs(names) do
-    if call('HEXISTS', is_page_name(name) and PAGES or GRAMS, name) == 1 then kept[#kept + 1] = name end
+    if call('HEXISTS', GRAMS, name) == 1 then kept[#kept + 1] = name end
   end
   if #kept < #names then
     call('ZREM', JOURNAL, entries[i])

@@ -13,11 +13,12 @@ local FEED_KEPT_MS = 10000
 local time = call('TIME')
 local redis_ms = time[1] * 1000 + math.floor(time[2] / 1000)
 local now_ms = given_ms or redis_ms
-local state = call('HMGET', STATE, 'now', 'feed', 'floor', 'written_floor')
+local state = call('HMGET', STATE, 'now', 'feed', 'floor', 'written_floor', 'newest')
 -- A clock that steps back must not revive votes that have been removed.
 local now = math.max(math.floor((now_ms - epoch_ms) / tick_ms), tonumber(state[1]) or 0)
 local last_change = state[2] or '0-0'
 local floor, written_floor = tonumber(state[3]) or NEVER, tonumber(state[4]) or NEVER
+local newest = tonumber(state[5]) or 0
 
 -- A vote is in window k while its tick is at or after horizon[k].
 local horizon = {}
@@ -25,16 +26,6 @@ for k = 1, WINDOWS do
   horizon[k] = now - length[k] - (now - length[k]) % step[k]
 end
 local oldest_alive = horizon[WINDOWS]
-
-local function shortest_window_of(tick)
-  local k = 1
-  while k < WINDOWS and tick < horizon[k] do k = k + 1 end
-  return k
-end
-
-local function leaves_window_at(tick, k)
-  return tick - tick % step[k] + step[k] + length[k]
-end
 
 -- Lua's unpack fails near 8,000 values.
 local function call_with_all(command, key, values)
@@ -45,13 +36,14 @@ end
 
 -- Writes are gathered, and sent together by finish().
 local saved, saved_n, deleted, booked, published, published_n = {}, 0, {}, {}, {}, 0
-local pages, changed_pages = {}, {}
+-- By name. False if there is no such page, or if it is to go.
+local pages = {}
 
 local function save(name, record)
   saved[saved_n + 1], saved[saved_n + 2], saved_n = name, record, saved_n + 2
 end
 
--- Asks expiry to visit a gram or a page at a tick.
+-- Asks expiry to visit a gram at a tick.
 local function book(name, due)
   local names = booked[due]
   if names then names[#names + 1] = name else booked[due] = {name} end
@@ -62,7 +54,7 @@ local function finish()
   call_with_all('HDEL', GRAMS, deleted)
 
   local kept, kept_n, dropped = {}, 0, {}
-  for name, page in pairs(changed_pages) do
+  for name, page in pairs(pages) do
     if page then
       kept[kept_n + 1], kept[kept_n + 2], kept_n = name, page, kept_n + 2
     else
