@@ -28,7 +28,7 @@ _CATCH_UP_S = 900
 _SHORTEST_WINDOW_EMPTY_S = 22
 
 
-def run_chaos(folder, *, cluster, searches, faults, rounds, seed, say=print):
+def run_chaos(folder, *, cluster, searches, faults, rounds, seed):
     """Returns how often each fault struck.
 
     A wipe makes the workers count everything again, which would hide any harm done before it.
@@ -72,8 +72,8 @@ def run_chaos(folder, *, cluster, searches, faults, rounds, seed, say=print):
                 struck[fault.__name__] += 1
                 assert all(w.running for w in [*on_workers.workers, endpoint]), fault.__name__
             grams = _compare(deployment, endpoint, redis.url, traffic.expected())
-            say(
-                f"round {number}: {deployment.sent:,} messages, {grams:,} grams equal; {dict(struck)}"
+            print(
+                f"round {number}: {deployment.sent:,} messages, {grams:,} grams equal", flush=True
             )
     return struck
 
@@ -112,7 +112,7 @@ async def _stored_counts(redis_url):
 def main(keep, **options):
     with tempfile.TemporaryDirectory(prefix="querygram-chaos-") as folder:
         struck = run_chaos(keep or Path(folder), **options)
-    print(f"Equal to the reference after {struck.total()} faults.")
+    print(f"Equal to the reference after {struck.total()} faults: {dict(struck)}")
 
 
 if __name__ == "__main__":
