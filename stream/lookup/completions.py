@@ -4,12 +4,13 @@ A line's score is the chance of its new words after the finished ones, times its
 the search ends there, and in part if it only saves typing.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from stream.core.gram import QUERY, Gram
 from stream.lookup.candidates import Ask, Candidate
 from stream.lookup.corpus import Corpus
-from stream.lookup.extensions import DISCOUNT, Extender, Extension
+from stream.lookup.extensions import DISCOUNT, Extender
 from stream.ranking import models
 from stream.ranking.models import Level
 from stream.text.tokenizer import Typed
@@ -28,8 +29,8 @@ ENDS_AT_ONCE = 0.1
 FAR_FETCHED = 0.00003
 # The line that is already in the box saves nothing.
 AS_TYPED = 0.001
-# These are dropped all at once, which must not take long.
-_REMEMBERED_GRAMS = 1 << 14
+_REMEMBERED_GRAMS = 1 << 16
+_LONGEST_KEY = 60
 _REMEMBERED_LISTS = 1 << 15
 
 # A score before the level's scale, negated; the new words; their gram.
@@ -40,13 +41,10 @@ class Completer:
     def __init__(self, corpus: Corpus, stop_words: frozenset[str]) -> None:
         self.corpus = corpus
         self._index = corpus.index
-        self._extend = Extender(corpus, stop_words).extend
         self._kinds = [str(order) for order in range(corpus.order + 1)]
         # Keyed by the index's version too, so that no change is missed.
         self._remembered_offers = lru_cache(_REMEMBERED_LISTS)(self._offers)
-        # For each level's kind, the extensions of its grams in one view and one version.
-        self._extensions: dict[str, dict[Gram, Extension]] = {}
-        self._extensions_of = (0, -1)
+        self._extend = lru_cache(_REMEMBERED_GRAMS)(Extender(corpus, stop_words).extend)
 
     def context(self, words: list[str]) -> list[str]:
         """The longest end of the finished words that a model can use and that was counted."""
@@ -67,15 +65,14 @@ class Completer:
         if not typed.query_prefix:
             return list(lines.values()), more
         interpolated = ask.model == models.KNESER_NEY
+        offers_for = self._remembered_offers if len(partial) <= _LONGEST_KEY else self._offers
         for level in levels:
             least = 0.0
             if level.prefix == "1" and typed.words and lines:
                 if not partial:
                     break
                 least = FAR_FETCHED * min(lines.values())[0]
-            offers = self._remembered_offers(
-                level.prefix, partial, bool(typed.words), view, depth, version
-            )
+            offers = offers_for(level.prefix, partial, bool(typed.words), view, depth, version)
             scale = share * ASSEMBLED * level.scale
             if interpolated:
                 offers, scale = self._rescored(offers, level, levels, view), share * ASSEMBLED
@@ -111,8 +108,8 @@ class Completer:
         return lines
 
     def _rescored(
-        self, offers: list[_Offer], level: Level, levels: list[Level], view: int
-    ) -> list[_Offer]:
+        self, offers: Sequence[_Offer], level: Level, levels: list[Level], view: int
+    ) -> Sequence[_Offer]:
         """With the first new word's probability over all levels in the place of its weight."""
         rescored = []
         for score, tail, gram in offers:
@@ -124,13 +121,9 @@ class Completer:
 
     def _offers(
         self, prefix: str, partial: str, after_words: bool, view: int, depth: int, version: int
-    ) -> list[_Offer]:
+    ) -> Sequence[_Offer]:
         """The best continuations of one context by one word or several."""
-        if self._extensions_of != (view, version):
-            self._extensions, self._extensions_of = {}, (view, version)
-        known = self._extensions.get(prefix[0])
-        if known is None or len(known) > _REMEMBERED_GRAMS:
-            known = self._extensions[prefix[0]] = {}
+        extend, start = self._extend, len(prefix)
         top, text, typing = self._index.top, prefix[1:] + partial, len(partial)
         worth_of_end = (1 - UNFINISHED) * (1.0 if after_words else ENDS_AT_ONCE)
         offers: dict[str, _Offer] = {}
@@ -142,10 +135,7 @@ class Completer:
                 if weight * factor > bar:
                     goes_on = True
                     break
-                extension = known.get(gram)
-                if extension is None:
-                    extension = known[gram] = self._extend(gram, prefix, view)
-                share, tail, last, ends, branches = extension
+                share, tail, last, ends, branches = extend(gram, start, view, version)
                 goes_on = goes_on or branches
                 if tail and tail not in offers:
                     added = len(tail) - typing
@@ -157,4 +147,5 @@ class Completer:
             if len(offers) >= depth:
                 bar = sorted(offers.values())[depth - 1][0]
             factor *= FURTHER_WORD
-        return sorted(offers.values())[:depth]
+        # The garbage collector soon stops walking a tuple, but never a list.
+        return tuple(sorted(offers.values())[:depth])

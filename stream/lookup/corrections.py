@@ -10,7 +10,7 @@ from stream.lookup.candidates import Ask, Candidate, stem_of
 from stream.lookup.corpus import Corpus
 from stream.ranking import models
 from stream.ranking.models import Level
-from stream.ranking.typos import SHORTEST_MISSPELLING, is_misspelling_of, may_be_typo
+from stream.ranking.typos import LONGEST_TYPO, SHORTEST_MISSPELLING, is_misspelling_of, may_be_typo
 from stream.text.tokenizer import Typed
 
 # The chance of each slip, and of a slip in a word that is still unfinished.
@@ -58,6 +58,8 @@ class Corrector:
 
     def meant(self, word: str, view: int) -> Sequence[str]:
         """What a finished word may stand for, likeliest first: if it's unknown or a misspelling."""
+        if len(word) > LONGEST_TYPO:
+            return ()
         return self._remembered_words(word, view, self._index.version)
 
     def misspelt(self, word: str, view: int) -> Sequence[str]:
@@ -71,7 +73,7 @@ class Corrector:
         pairs = [f"2{partial[:cut]} {partial[cut:]}" for cut in range(1, len(partial))]
         return [gram for gram in pairs if gram in self._corpus.counts]
 
-    def _guesses(self, partial: str, view: int, depth: int, _: int) -> list[tuple[float, str]]:
+    def _guesses(self, partial: str, view: int, depth: int, _: int) -> Sequence[tuple[float, str]]:
         """Words that the unfinished one may be meant to start, likeliest first, with the odds."""
         vocabulary, weight = self._corpus.vocabulary, self._corpus.weight
         edits = vocabulary.near_completions(partial)
@@ -89,13 +91,13 @@ class Corrector:
             if score := odds * weight("1" + word, view):
                 ranked.append((-score, word, odds))
         ranked.sort()
-        return [(odds, word) for _score, word, odds in ranked[:depth]]
+        return tuple((odds, word) for _score, word, odds in ranked[:depth])
 
-    def _near_words(self, word: str, view: int, _: int) -> list[str]:
+    def _near_words(self, word: str, view: int, _: int) -> tuple[str, ...]:
         weight = self._corpus.weight
         known = weight("1" + word, view)
         if not may_be_typo(word) or (known and len(word) < SHORTEST_MISSPELLING):
-            return []
+            return ()
         ranked = sorted(
             (-(EDIT**edits) * weight("1" + other, view), other)
             for other, edits in self._corpus.vocabulary.near_words(
@@ -104,4 +106,4 @@ class Corrector:
             if not known
             or is_misspelling_of(word, other, known, weight("1" + other, view), self._language)
         )
-        return [other for score, other in ranked[:8] if score]
+        return tuple(other for score, other in ranked[:8] if score)

@@ -24,16 +24,19 @@ class Extender:
         self._stop_words = stop_words
         self._longest_kind, self._context_kind = str(corpus.order), str(corpus.order - 1)
 
-    def extend(self, gram: Gram, prefix: str, view: int) -> Extension:
-        """`prefix` is the kind and the finished words of the level that the gram continues."""
+    def extend(self, gram: Gram, start: int, view: int, _version: int) -> Extension:
+        """The new words begin at `start`. The version is for those who remember the answer."""
         counts, neighbours = self._corpus.counts, self._corpus.neighbours
-        own, tail = counts[gram], gram[len(prefix) :]
+        own, tail = counts[gram], gram[start:]
         share = 1 - DISCOUNT / own[self._corpus.index.views[view].window]
         ending = self._ending(gram)
         # Nothing is known to come before the longest grams, so their first new word stands in.
-        start = gram if ending is gram else prefix + tail.partition(" ")[0]
-        if bound := neighbours.preceded.get(start):
-            share *= max(BOUND_ELSEWHERE, 1 - bound / counts.get(start, own)[-1])
+        first = gram
+        if ending is not gram and " " in tail:
+            first = gram[1 : gram.find(" ", start)]
+            first = f"{first.count(' ') + 1}{first}"
+        if bound := neighbours.preceded.get(first):
+            share *= max(BOUND_ELSEWHERE, 1 - bound / counts.get(first, own)[-1])
         going_on = neighbours.followed.get(ending, 0) / counts.get(ending, own)[-1]
         branches = going_on > 0
         if going_on >= NEAR_CERTAIN:

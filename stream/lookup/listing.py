@@ -16,7 +16,7 @@ from stream.text.words import close_up
 
 # Of a longer text only the end is checked again with every line; the whole is checked once.
 _RECHECKED_CHARS = 400
-_REMEMBERED_TAILS = 1 << 17
+_REMEMBERED_TAILS = 1 << 16
 _REMEMBERED_STEMS = 1 << 12
 # A line is put to the rules only if the risks of its typed and its new words add up to _SUSPECT.
 _SAFE, _PART_OF_A_RULE, _SUSPECT = 0, 1, 2

@@ -146,7 +146,7 @@ class GramIndex:
         return leaders.ranked()
 
     def _merge_branches(self, prefix: str, view: int, needed: int) -> Leaders:
-        found = self._weigh([prefix], view) if prefix in self.counts else []
+        found = list(self._weigh([prefix], view)) if prefix in self.counts else []
         last_known = set()
         for branch in self.grams.branches(prefix):
             ranked = self._ranked(branch, view, needed)

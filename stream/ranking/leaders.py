@@ -1,11 +1,12 @@
 """The heaviest grams of one wide prefix in one view, kept right as counts change."""
 
+from collections.abc import Sequence
 from operator import itemgetter
 from typing import TypeAlias
 
 from stream.core.gram import Gram
 
-Ranked: TypeAlias = list[tuple[Gram, int]]
+Ranked: TypeAlias = Sequence[tuple[Gram, int]]
 
 # A lookup reads DEEPEST grams at most. The rest are spares for when leaders drop out.
 DEEPEST = 128
@@ -14,7 +15,7 @@ KEPT = 192
 _weight = itemgetter(1)
 
 
-def by_weight(in_text_order: Ranked) -> Ranked:
+def by_weight(in_text_order: list[tuple[Gram, int]]) -> Ranked:
     """Heaviest first, then by text, without the weightless."""
     in_text_order.sort(key=_weight, reverse=True)
     if in_text_order and not in_text_order[-1][1]:
@@ -53,4 +54,5 @@ class Leaders:
         if len(ranked) >= most:
             ranked = ranked[:most]
             self.bar_gram, self.bar_weight = ranked[-1]
-        self._ranked = ranked
+        # The garbage collector soon stops walking a tuple, but never a list.
+        self._ranked = tuple(ranked)

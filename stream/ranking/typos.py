@@ -15,7 +15,7 @@ from stream.text.lexicon import twin_key
 SHORTEST_TYPO = 3
 # From this length on a word may hold two edits.
 LONG_WORD = 7
-_LONGEST_TYPO = 40
+LONGEST_TYPO = 40
 # Shorter words are too often one edit from another real word: form, from.
 SHORTEST_MISSPELLING = 6
 _TIMES_AS_COMMON = 5
@@ -28,7 +28,7 @@ _MOST_PER_SHELF = 1_000
 
 def may_be_typo(word: str) -> bool:
     """Numbers aren't corrected: 2019 is no slip for 2018."""
-    return SHORTEST_TYPO <= len(word) <= _LONGEST_TYPO and not word.replace(".", "").isdigit()
+    return SHORTEST_TYPO <= len(word) <= LONGEST_TYPO and not word.replace(".", "").isdigit()
 
 
 def is_misspelling_of(word: str, other: str, count: int, other_count: int, language: str) -> bool:

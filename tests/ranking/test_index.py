@@ -36,7 +36,7 @@ def test_top_and_totals_equal_a_full_sort_while_grams_come_and_go(scannable, mon
         view, limit = generator.randrange(len(VIEWS)), generator.choice([1, 10, 128, 500])
         weights = [(g, VIEWS[view].weigh(n)) for g, n in plain.items() if g.startswith(prefix)]
         expected = sorted((pair for pair in weights if pair[1]), key=lambda p: (-p[1], p[0]))
-        assert index.top(prefix, view, limit) == expected[:limit]
+        assert list(index.top(prefix, view, limit)) == expected[:limit]
         assert index.tally(prefix, view).grams == len(expected)
         assert index.total_weight("1", view) == sum(map(VIEWS[view].weigh, plain.values()))
 
@@ -47,7 +47,7 @@ def test_an_emptied_index_answers_nothing():
     assert len(index.top("1word1", 1, 10)) == 10
     for gram in grams:
         index.put(gram, None)
-    assert index.top("1", 1, 10) == []
+    assert not index.top("1", 1, 10)
     assert index.total_weight("1", 1) == 0
 
 
