@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from stream.core.gram import Gram
 from stream.lookup.expert_forms import PLAIN_WORDS, continued, finished_term, opens_heading
-from stream.ranking.leaders import DEEPEST
+from stream.ranking.leaders import DEEPEST, Ranked
 from stream.text import expert_kinds as kinds
 from stream.text.expert_lexer import style_of
 from stream.text.expert_parser import HEADING, ExpertSearch, Term, field_name
@@ -172,7 +172,7 @@ class Line:
                 if word := continued(last, self._lookup.live.written(gram)):
                     yield Option(weight, self._text.removesuffix(last) + word, gram[1:], gram)
 
-    def _top(self, prefix: str) -> list[tuple[Gram, int]]:
+    def _top(self, prefix: str) -> Ranked:
         return self._lookup.index.top(prefix, self.view, DEEPEST)
 
     def _parse(self, text: str) -> ExpertSearch:
