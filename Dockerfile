@@ -2,12 +2,10 @@ FROM python:3.11-slim AS build
 RUN python -m venv /opt/querygram
 ENV PATH=/opt/querygram/bin:$PATH
 WORKDIR /source
-COPY requirements.lock ./
-RUN pip install --no-cache-dir -r requirements.lock
-COPY pyproject.toml README.md LICENSE ./
+COPY pyproject.toml requirements.lock README.md LICENSE ./
 COPY stream stream
 COPY consumers consumers
-RUN pip install --no-cache-dir --no-deps .
+RUN pip install --no-cache-dir -c requirements.lock '.[entities,lemmas]'
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --user-group --create-home --home-dir /var/lib/querygram querygram
