@@ -8,6 +8,7 @@ checkpoint is only ever saved over all the votes before it, whatever Redis has l
 import asyncio
 import secrets
 from collections.abc import Iterator
+from itertools import zip_longest
 from zlib import crc32
 
 import msgspec
@@ -22,6 +23,8 @@ from stream.store.ticks import VOTE_BYTES
 
 # More would hold Redis, and so every reader, for too long at a time.
 _VOTES_PER_CALL = 400
+# A whole round trip must end within the connection's timeout, on a busy Redis too.
+_CALLS_PER_TRIP = 128
 _CALL_BYTES = _VOTES_PER_CALL * VOTE_BYTES
 _NO_CHECKPOINTS = pack_values([])
 
@@ -55,18 +58,21 @@ class Writer:
                 for source, c in checkpoints.items()
             ]
         )
-        calls: list[Call] = []
+        calls: list[list[Call]] = [[] for _ in range(SHARDS)]
         for shard, names in enumerate(names_by_shard):
             portions = list(_portions(names, votes))
             for number, portion in enumerate(portions, 1):
                 saved = to_save if number == len(portions) else _NO_CHECKPOINTS
-                calls.append((shard, (*portion, self._next_link(shard), saved)))
+                calls[shard].append((shard, (*portion, self._next_link(shard), saved)))
             await asyncio.sleep(0)
-        return calls
+        # Shard by shard in turn, so that all of a cluster's nodes work at once.
+        return [call for turn in zip_longest(*calls) for call in turn if call]
 
     async def send(self, calls: list[Call]) -> None:
-        if not all(await self._shards.run(scripts.VOTE, calls)):
-            raise BrokenChainError
+        for start in range(0, len(calls), _CALLS_PER_TRIP):
+            trip = calls[start : start + _CALLS_PER_TRIP]
+            if not all(await self._shards.run(scripts.VOTE, trip)):
+                raise BrokenChainError
 
     def _next_link(self, shard: int) -> bytes:
         made = self._calls_made[shard]
