@@ -38,14 +38,8 @@ def measure(training: list[str], test: str, name: str) -> dict[str, float]:
 
 def _true_tags(path: str) -> list[list[str]]:
     """Straight from the file, so that seqeval checks the reading of tags too."""
-    sentences = (
-        [
-            line.split()[-1]
-            for line in block.split("\n")
-            if line.strip() and "-DOCSTART-" not in line
-        ]
-        for block in read_text(path).split("\n\n")
-    )
+    blocks = (map(str.split, block.split("\n")) for block in read_text(path).split("\n\n"))
+    sentences = ([row[-1] for row in rows if row[1:] and row[0] != "-DOCSTART-"] for rows in blocks)
     return [tags for tags in sentences if tags]
 
 
