@@ -65,9 +65,10 @@ def soak(folder, seconds, rate):
 @click.command(help=__doc__)
 @click.option("--minutes", default=20)
 @click.option("--rate", default=1_000, help="Searches a second.")
-def main(minutes, rate):
+@click.option("--keep", type=Path, help="Keep the servers' logs and data in this folder.")
+def main(minutes, rate, keep):
     with tempfile.TemporaryDirectory(prefix="querygram-soak-") as folder:
-        memory = soak(Path(folder), minutes * 60, rate)
+        memory = soak(keep or Path(folder), minutes * 60, rate)
     grown = []
     for name, samples in memory.items():
         size = len(samples) // 4

@@ -133,11 +133,14 @@ class RedisCluster:
         """Every running node serves all slots, and every running replica follows its primary."""
 
         def is_healthy(node: ClusterNode) -> bool:
-            return (
-                b"cluster_state:ok" in node.cluster("INFO")
-                and b"handshake" not in node.cluster("NODES")
-                and node.client.info("replication").get("master_link_status", "up") == "up"
-            )
+            try:
+                return (
+                    b"cluster_state:ok" in node.cluster("INFO")
+                    and b"handshake" not in node.cluster("NODES")
+                    and node.client.info("replication").get("master_link_status", "up") == "up"
+                )
+            except redis.ConnectionError:  # As while a replica loads its copy.
+                return False
 
         wait_until(lambda: all(is_healthy(n) for n in self.nodes if n.running), "the cluster")
 
