@@ -12,7 +12,7 @@ from stream.ranking.typos import Vocabulary
 from stream.ranking.views import View
 from stream.text.tokenizer import Tokenizer
 
-_MOSTLY = 0.75
+_MOSTLY = 0.9
 
 
 class Corpus:

@@ -23,7 +23,7 @@ _SAFE, _PART_OF_A_RULE, _SUSPECT = 0, 1, 2
 # Among the twin keys of a list, marks that it has its one singular with a plural.
 _PAIR = " "
 # The less likely of the two has at least this share of the score of the other.
-_COMPARABLE = 0.1
+_COMPARABLE = 0.02
 
 # For each twin key, the line that took it: None for a pin.
 _Seen = dict[str, Candidate | None]
