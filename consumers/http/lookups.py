@@ -25,7 +25,7 @@ from stream.lookup.mirror import Mirror
 from stream.lookup.segment import SegmentLookup
 
 MAX_LIMIT = 100
-_MOST_CACHED_BYTES = 32 * 1024 * 1024
+_MOST_CACHED_BYTES = 64 * 1024 * 1024
 _ENTRY_BYTES = 300
 # The mirror is asked about ten times a second, so this is an outage whatever stale_for says.
 _LEAST_STALE_S = 2.0

@@ -42,7 +42,8 @@ class Corrector:
         guesses = self._remembered_guesses(typed.partial, view, ask.depth, self._index.version)
         for odds, word in guesses:
             chance, gram = models.probability(levels, view, word)
-            if gram:
+            # Kneser-Ney can know a gram from a longer one, whose change has reached us first.
+            if gram in corpus.counts:
                 gram = stem + word if corpus.weight(stem + word, view) else gram
                 found.append((-chance * odds * share, word, gram, corpus))
         for gram in self._run_together(typed.partial):

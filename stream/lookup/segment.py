@@ -149,9 +149,11 @@ class SegmentLookup:
                     self.live.written(trend.gram), trend.count, trend.g2, "query"
                 )
                 if explain:
+                    recently = f"in the last {format_window(self.shape.windows_s[short])}"
                     shown[key].why = (
-                        f"{2**trend.log_ratio:,.1f} times as common in the last "
-                        f"{format_window(self.shape.windows_s[short])} as before."
+                        f"All its votes are {recently}."
+                        if trend.count == self.counts[trend.gram][-1]
+                        else f"{2**trend.log_ratio:,.1f} times as common {recently} as before."
                     )
                 if len(shown) == limit:
                     break
