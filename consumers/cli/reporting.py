@@ -23,6 +23,7 @@ from stream.reading.files import LogFile
 from stream.reports.options import ReportOptions
 from stream.reports.report import Report
 from stream.reports.snapshot import Snapshot
+from stream.store.checkpoint import COUNTED, Tally
 from stream.text.expert_kinds import EXPERT_KINDS
 
 Form = Literal["table", "json", "csv"]
@@ -82,29 +83,24 @@ class _Rows:
 
     def __init__(self, logs: list[LogFile]) -> None:
         self._logs = logs
-        self.searches = 0
-        self.dropped: Counter[str] = Counter()
 
     def __iter__(self) -> Iterator[Search | Drop]:
-        self.searches, self.dropped = 0, Counter()
-        for row in chain.from_iterable(log.rows() for log in self._logs):
-            if isinstance(row, Drop):
-                self.dropped[row.reason] += 1
-            else:
-                self.searches += 1
-            yield row
+        return chain.from_iterable(log.rows() for log in self._logs)
 
 
 def mirror_for(files: Sequence[str], open_log: OpenLog, settings: Settings) -> Mirror:
     """The counts of the files or, without any, of the live store."""
     if not files:
         return live_mirror(settings)
+    tally: Tally = Counter()
     with ExitStack() as stack:
         rows = _Rows([stack.enter_context(open_log(path, settings)) for path in files])
         # Whoever can read a file sees every search in it, and a floor would bend the totals.
-        mirror = mirror_of_rows(replace(settings, min_users=settings.min_users or 1), rows)
-    reasons = ", ".join(f"{n:,} {reason}" for reason, n in rows.dropped.most_common())
-    if not rows.searches:
+        settings = replace(settings, min_users=settings.min_users or 1)
+        mirror = mirror_of_rows(settings, rows, tally.update)
+    counted = tally.pop(COUNTED, 0)
+    reasons = ", ".join(f"{n:,} {reason}" for reason, n in (+tally).most_common())
+    if not counted:
         raise QuerygramError(f"no search in {', '.join(files)}: {reasons or 'there are no rows'}")
     if reasons:
         note(f"Rows of {', '.join(files)} that were dropped: {reasons}.")

@@ -20,6 +20,7 @@ from stream.counting.loading import load_rows, newest_time_ms
 from stream.counting.voters import Voters
 from stream.lookup.mirror import Mirror
 from stream.store.backups import FileBackup
+from stream.store.checkpoint import Tally
 from stream.store.connection import Connection
 from stream.store.store import Store
 
@@ -61,7 +62,11 @@ def live_mirror(settings: Settings) -> Mirror:
     return on_store(settings, lambda store: mirror_of(store, settings))
 
 
-def mirror_of_rows(settings: Settings, rows: Iterable[Search | Drop]) -> Mirror:
+def mirror_of_rows(
+    settings: Settings,
+    rows: Iterable[Search | Drop],
+    on_tally: Callable[[Tally], None] = lambda tally: None,
+) -> Mirror:
     """Count rows in a throwaway store. The newest counts as now, and none is too old."""
     gc.set_threshold(200_000, 20, 20)
     rows = list(rows) if isinstance(rows, Iterator) else rows
@@ -76,7 +81,7 @@ def mirror_of_rows(settings: Settings, rows: Iterable[Search | Drop]) -> Mirror:
             earliest_ms = _REPORT_TIME_MS - shape.windows_s[-1] * 1000 + 1
             intake = Intake(Voters("throwaway"), shape, "file", shift_ms, earliest_ms)
             analyzer = Analyzer(shape, settings.entity_model)
-            await load_rows(store, rows, intake, analyzer, settings.settle)
+            on_tally(await load_rows(store, rows, intake, analyzer, settings.settle))
             return await mirror_of(store, settings)
         finally:
             await connection.close()
