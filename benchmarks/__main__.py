@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import chart, ingest, latency, loading, lookups, targets
+from benchmarks import chart, features, ingest, latency, loading, lookups, targets
 from benchmarks.peers.launch import PEERS
 from benchmarks.peers.solr_suggesters import solr
 from benchmarks.results import Results
@@ -29,6 +29,7 @@ BENCHMARKS = {
     "freshness": latency.freshness,
     "log-memory": lookups.log_memory,
     "load": loading.load,
+    "features": features.features,
     "tenfold": lookups.tenfold,
 }
 _PATH = click.Path(exists=True, resolve_path=True, path_type=Path)

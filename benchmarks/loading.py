@@ -18,7 +18,7 @@ _SPAN = timedelta(days=7)
 
 
 def load(rig: Rig) -> None:
-    file = _write_log(rig)
+    file = write_log(rig, rig.folder(), rig.searches)
     for _ in range(rig.runs):
         with ours.new_redis(rig) as redis:
             settings = {"redis_url": redis.url, "voter_key": secrets.token_hex()}
@@ -44,13 +44,13 @@ def load(rig: Rig) -> None:
             rig.results.add(LOAD, ours.NAME, figures)
 
 
-def _write_log(rig: Rig) -> Path:
+def write_log(rig: Rig, folder: Path, size: int) -> Path:
     """A week of searches that ends now."""
-    file, start = rig.folder() / "searches.csv", datetime.now(UTC) - _SPAN
+    file, start = folder / "searches.csv", datetime.now(UTC) - _SPAN
     with file.open("w", encoding="utf-8", newline="") as text:
         rows = csv.writer(text)
         rows.writerow(["time", "user", "query"])
-        for number, (user, query) in enumerate(islice(rig.workload.searches(), rig.searches)):
-            time = start + _SPAN * number / rig.searches
+        for number, (user, query) in enumerate(islice(rig.workload.searches(), size)):
+            time = start + _SPAN * number / size
             rows.writerow([time.isoformat(timespec="seconds"), f"u{user}", query])
     return file
