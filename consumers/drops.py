@@ -26,7 +26,7 @@ _ADVICE: Mapping[str, str] = {
     Reason.BAD_SEGMENT: "try the setting segment_field or index_segments",
     Reason.TOO_MANY_SEGMENTS: "try the setting segment_field or index_segments",
     Reason.FLOOD: "one user sends them all: try the setting user_field",
-    Reason.NOT_A_SEARCH: "try the setting search_path, search_param or format",
+    Reason.NOT_A_SEARCH: "if they are searches, try format, or for an access log search_path",
     Reason.PERSONAL_DATA: "check that query_field names the search's text",
 }
 
