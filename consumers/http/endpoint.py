@@ -33,6 +33,7 @@ from stream.lookup.follower import Follower
 log = logging.getLogger(__name__)
 
 _FOLLOW_EVERY_S = 0.1
+_BUSY_FOLLOW_EVERY_S = 0.2
 _METRICS_EVERY_S = 0.1
 _OK = private_json({"status": "ok"})
 _PREFLIGHT = Answer(
@@ -129,12 +130,18 @@ class Endpoint:
         self._private = PrivateRoutes(store, self._follower, posting, settings, self._broker)
         self._frozen: object = None
         self._loops = asyncio.gather(
-            repeat(self._follower.step, _FOLLOW_EVERY_S),
+            repeat(self._follow),
             repeat(self._tend, _METRICS_EVERY_S),
             keep_store(store),
             posting.keep(),
         )
         self._loops.add_done_callback(_exit_if_failed)
+
+    async def _follow(self) -> float:
+        """Under heavy ingest, a longer wait lets more of a gram's changes merge into one."""
+        started = time.monotonic()
+        await self._follower.step()
+        return min(_FOLLOW_EVERY_S + 2 * (time.monotonic() - started), _BUSY_FOLLOW_EVERY_S)
 
     async def _tend(self) -> None:
         self._lookups.publish_metrics()

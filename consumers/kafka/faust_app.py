@@ -26,8 +26,19 @@ from stream.core.settings import Settings
 _COMMIT_EVERY_S = 1
 # Faust drops queued events in a rebalance, so the agent may never see the one we wait for.
 _AGENT_WAIT_S = 1
-# At low rates, waiting this long gathers searches into fewer, fuller writes.
+# Waiting gathers searches into fewer writes, and at high rates merges their votes for a gram.
 _SHORTEST_CYCLE_S = 0.05
+_BUSY_CYCLE_S = 0.15
+_BUSY_RECORDS = 200
+
+
+def _cycle_after(fetch: Fetch) -> float:
+    slices = fetch.slices.values()
+    records = sum(len(piece.records) for piece in slices)
+    if records < _BUSY_RECORDS:
+        return _SHORTEST_CYCLE_S
+    is_behind = any(piece.end < (piece.latest or 0) for piece in slices)
+    return 0 if is_behind else _BUSY_CYCLE_S
 
 
 class _Fetched:
@@ -75,7 +86,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
 class _Consumer(driver.Consumer):
     app: "QuerygramApp"
     _thread: _Thread
-    _fetched_at = _committed_at = 0.0
+    _fetched_at = _committed_at = _cycle_s = 0.0
     _committing: "asyncio.Task[None] | None" = None
 
     def _new_consumer_thread(self) -> _Thread:
@@ -86,7 +97,7 @@ class _Consumer(driver.Consumer):
         # Each fetch starts where the agent's lanes end, so it waits for the one before.
         with suppress(TimeoutError):
             await asyncio.wait_for(app.agent_idle.wait(), _AGENT_WAIT_S)
-        await asyncio.sleep(self._fetched_at + _SHORTEST_CYCLE_S - time.monotonic())
+        await asyncio.sleep(self._fetched_at + self._cycle_s - time.monotonic())
         self._fetched_at = time.monotonic()
         if self._fetched_at - self._committed_at > _COMMIT_EVERY_S:
             self._committed_at = self._fetched_at
@@ -94,6 +105,7 @@ class _Consumer(driver.Consumer):
                 self._committing = asyncio.create_task(self.commit_saved())
 
         fetch: Fetch = await thread.call_thread(thread.fetcher.fetch, app.worker.positions())
+        self._cycle_s = _cycle_after(fetch)
         if not fetch.assigned:
             await app.worker.count(fetch)
         elif self.flow_active and not app.rebalancing:

@@ -5,7 +5,6 @@ the search ends there, and in part if it only saves typing.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from stream.core.gram import QUERY, Gram
 from stream.lookup.candidates import Ask, Candidate
@@ -42,9 +41,8 @@ class Completer:
         self.corpus = corpus
         self._index = corpus.index
         self._kinds = [str(order) for order in range(corpus.order + 1)]
-        # Keyed by the index's version too, so that no change is missed.
-        self._remembered_offers = lru_cache(_REMEMBERED_LISTS)(self._offers)
-        self._extend = lru_cache(_REMEMBERED_GRAMS)(Extender(corpus, stop_words).extend)
+        self._remembered_offers = corpus.remembering(self._offers, _REMEMBERED_LISTS)
+        self._extend = corpus.remembering(Extender(corpus, stop_words).extend, _REMEMBERED_GRAMS)
 
     def context(self, words: list[str]) -> list[str]:
         """The longest end of the finished words that a model can use and that was counted."""
@@ -59,7 +57,7 @@ class Completer:
     ) -> tuple[list[Candidate], bool]:
         """Unsorted candidates, and whether a greater depth would give more."""
         corpus, view, depth = self.corpus, ask.view, ask.depth
-        partial, version = typed.partial, self._index.version
+        partial = typed.partial
         lines = self._searches(typed, ask, share * levels[0].scale if levels else share)
         more = len(lines) == depth
         if not typed.query_prefix:
@@ -72,7 +70,7 @@ class Completer:
                 if not partial:
                     break
                 least = FAR_FETCHED * min(lines.values())[0]
-            offers = offers_for(level.prefix, partial, bool(typed.words), view, depth, version)
+            offers = offers_for(level.prefix, partial, bool(typed.words), view, depth)
             scale = share * ASSEMBLED * level.scale
             if interpolated:
                 offers, scale = self._rescored(offers, level, levels, view), share * ASSEMBLED
@@ -120,7 +118,7 @@ class Completer:
         return sorted(rescored)
 
     def _offers(
-        self, prefix: str, partial: str, after_words: bool, view: int, depth: int, version: int
+        self, prefix: str, partial: str, after_words: bool, view: int, depth: int
     ) -> Sequence[_Offer]:
         """The best continuations of one context by one word or several."""
         extend, start = self._extend, len(prefix)
@@ -135,7 +133,7 @@ class Completer:
                 if weight * factor > bar:
                     goes_on = True
                     break
-                share, tail, last, ends, branches = extend(gram, start, view, version)
+                share, tail, last, ends, branches = extend(gram, start, view)
                 goes_on = goes_on or branches
                 if tail and tail not in offers:
                     added = len(tail) - typing

@@ -1,6 +1,8 @@
 """Counted grams and what follows from them. Live counts are one corpus, the seeds another."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import TypeVar
 
 from stream.core.gram import ENTITY, QUERY, WRITTEN, Counts, Gram
 from stream.ranking import models
@@ -13,6 +15,8 @@ from stream.ranking.views import View
 from stream.text.tokenizer import Tokenizer
 
 _MOSTLY = 0.9
+
+Answer = TypeVar("Answer")
 
 
 class Corpus:
@@ -35,6 +39,8 @@ class Corpus:
         self.longest_view = max(view.window for view in views)
         self._floor = floor
         self._tokenizer = tokenizer
+        self._forgetters: list[Callable[[], None]] = []
+        self._has_changed = False
         self._vocabulary: Vocabulary | None = None
         self._predecessors: Predecessors | None = None
         # For a gram, the WRITTEN grams that name it; for an entity's words, its ENTITY grams.
@@ -73,6 +79,7 @@ class Corpus:
 
     def put(self, gram: Gram, new: Counts | None) -> None:
         old = self.index.put(gram, new)
+        self._has_changed = True
         before, after = old[-1] if old else 0, new[-1] if new else 0
         if before != after:
             self.neighbours.change(gram, before, after)
@@ -84,6 +91,18 @@ class Corpus:
             self._file(gram, added=new is not None)
         if self._predecessors is not None:
             self._predecessors.change(gram, old, new)
+
+    def remembering(self, work: Callable[..., Answer], most: int) -> Callable[..., Answer]:
+        """`work`, with its answers kept until `forget_if_changed` finds a change."""
+        remembered = lru_cache(most)(work)
+        self._forgetters.append(remembered.cache_clear)
+        return remembered
+
+    def forget_if_changed(self) -> None:
+        if self._has_changed:
+            self._has_changed = False
+            for forget in self._forgetters:
+                forget()
 
     def levels(self, model: str, view: int, context: Sequence[str]) -> list[Level]:
         if model == models.KNESER_NEY:

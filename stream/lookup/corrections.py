@@ -1,7 +1,6 @@
 """What a mistyped word probably means, in one corpus."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from rapidfuzz.distance import OSA
 
@@ -27,8 +26,8 @@ class Corrector:
         self._corpus = corpus
         self._index = corpus.index
         self._language = language
-        self._remembered_guesses = lru_cache(_REMEMBERED)(self._guesses)
-        self._remembered_words = lru_cache(_REMEMBERED)(self._near_words)
+        self._remembered_guesses = corpus.remembering(self._guesses, _REMEMBERED)
+        self._remembered_words = corpus.remembering(self._near_words, _REMEMBERED)
 
     def complete(
         self, typed: Typed, levels: list[Level], ask: Ask, share: float
@@ -39,7 +38,7 @@ class Corrector:
         corpus, view = self._corpus, ask.view
         stem = QUERY + stem_of(typed)
         found: list[Candidate] = []
-        guesses = self._remembered_guesses(typed.partial, view, ask.depth, self._index.version)
+        guesses = self._remembered_guesses(typed.partial, view, ask.depth)
         for odds, word in guesses:
             chance, gram = models.probability(levels, view, word)
             # Kneser-Ney can know a gram from a longer one, whose change has reached us first.
@@ -61,7 +60,7 @@ class Corrector:
         """What a finished word may stand for, likeliest first: if it's unknown or a misspelling."""
         if len(word) > LONGEST_TYPO:
             return ()
-        return self._remembered_words(word, view, self._index.version)
+        return self._remembered_words(word, view)
 
     def misspelt(self, word: str, view: int) -> Sequence[str]:
         """As `meant`, but only for a word that was counted."""
@@ -74,7 +73,7 @@ class Corrector:
         pairs = [f"2{partial[:cut]} {partial[cut:]}" for cut in range(1, len(partial))]
         return [gram for gram in pairs if gram in self._corpus.counts]
 
-    def _guesses(self, partial: str, view: int, depth: int, _: int) -> Sequence[tuple[float, str]]:
+    def _guesses(self, partial: str, view: int, depth: int) -> Sequence[tuple[float, str]]:
         """Words that the unfinished one may be meant to start, likeliest first, with the odds."""
         vocabulary, weight = self._corpus.vocabulary, self._corpus.weight
         edits = vocabulary.near_completions(partial)
@@ -94,7 +93,7 @@ class Corrector:
         ranked.sort()
         return tuple((odds, word) for _score, word, odds in ranked[:depth])
 
-    def _near_words(self, word: str, view: int, _: int) -> tuple[str, ...]:
+    def _near_words(self, word: str, view: int) -> tuple[str, ...]:
         weight = self._corpus.weight
         known = weight("1" + word, view)
         if not may_be_typo(word) or (known and len(word) < SHORTEST_MISSPELLING):

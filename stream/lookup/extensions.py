@@ -24,8 +24,8 @@ class Extender:
         self._stop_words = stop_words
         self._longest_kind, self._context_kind = str(corpus.order), str(corpus.order - 1)
 
-    def extend(self, gram: Gram, start: int, view: int, _version: int) -> Extension:
-        """The new words begin at `start`. The version is for those who remember the answer."""
+    def extend(self, gram: Gram, start: int, view: int) -> Extension:
+        """The new words begin at `start`."""
         counts, neighbours = self._corpus.counts, self._corpus.neighbours
         own, tail = counts[gram], gram[start:]
         share = 1 - DISCOUNT / own[self._corpus.index.views[view].window]

@@ -2,13 +2,17 @@
 
 import asyncio
 import time
+from itertools import islice
 
+from stream.core.gram import Counts
 from stream.core.settings import Settings
 from stream.lookup.mirror import Mirror
 from stream.store.seeds import list_seeds
 from stream.store.store import Store
 
 _LOADING_POLL_S = 0.05
+# Lookups share this thread, so they get a turn after this many grams.
+_GRAMS_PER_TURN = 40
 
 
 class _Feed:
@@ -18,7 +22,8 @@ class _Feed:
         self.mirror = mirror
         self.broken = False
         self._cursors = cursors
-        self._unapplied: list[bytes] = []
+        # Only a gram's latest counts matter.
+        self._unapplied: dict[str, Counts] = {}
 
     async def read(self) -> None:
         while not self.broken:
@@ -27,15 +32,17 @@ class _Feed:
                 self.broken = True
                 return
             self._cursors = changes.cursors
-            self._unapplied += changes.packed
+            for packed in changes.packed:
+                self._unapplied.update(self.mirror.shards.unpack(packed))
+                await asyncio.sleep(0)
             if not changes.more:
                 return
 
     async def apply(self) -> bool:
-        changes, self._unapplied = self._unapplied, []
-        for packed in changes:
-            self.mirror.apply(self.mirror.shards.unpack(packed))
-            # Lookups share this thread, so they get a turn after every few hundred grams.
+        changes, self._unapplied = self._unapplied, {}
+        waiting = iter(changes.items())
+        while turn := list(islice(waiting, _GRAMS_PER_TURN)):
+            self.mirror.apply(turn)
             await asyncio.sleep(0)
         return bool(changes)
 

@@ -59,6 +59,7 @@ class Tiers:
     def of(
         self, typed: Typed, model: str, view: int, previous: list[str], entity_type: str | None
     ) -> Iterator[Tier]:
+        self._live.corpus.forget_if_changed()
         sources = self._sources(typed, model, view)
         corrected, convincing = self._corrected(typed, sources) if typed.words else (None, False)
         if corrected is not None and convincing:

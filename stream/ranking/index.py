@@ -48,8 +48,6 @@ class GramIndex:
         self._new_grams = 0
         # The view and total weight of narrow contexts, until one of their grams changes.
         self._totals: dict[str, tuple[int, int]] = {}
-        # Goes up with every change, for those who remember answers.
-        self.version = 0
 
     def put(self, gram: Gram, new: Counts | None) -> Counts | None:
         """Set a gram's counts, or remove it with None. Gives the counts that it had."""
@@ -66,7 +64,6 @@ class GramIndex:
                 self.grams.add(gram)
             elif old[-1] > voters:
                 voters = old[-1]
-        self.version += 1
         self._totals.pop(gram[: gram.rfind(" ") + 1 or 1], None)
 
         branches = self._root.branches
