@@ -4,7 +4,7 @@
 -- A page only answers "when did this voter last vote?". A dead vote in it means "never", so it
 -- can wait for the sweep. Its votes are in the order of their arrival.
 
-local VOTES_PER_PAGE = 16
+local VOTES_PER_PAGE = 24
 local PAGE_NAME = '>sI3'
 
 local function page_count_of(record)

@@ -12,7 +12,7 @@
 -- Redis hashes every byte of each string that a script makes, so records are seldom copied.
 
 local LARGE_HEAD, VOTE, TOTAL = 13, 10, 8
-local MOST_SMALL_VOTES = 32
+local MOST_SMALL_VOTES = 64
 local WRITTEN_KIND = byte('w')
 
 -- How many of the first n cells are older than the tick, and the tick of the cell after those.

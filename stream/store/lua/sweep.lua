@@ -7,7 +7,7 @@ local REST_MS = 16
 
 local function next_sweep()
   local rest = (call('HLEN', GRAMS) + call('HLEN', PAGES)) * REST_MS / tick_ms
-  return now + math.max(length[WINDOWS] / 60, math.min(length[WINDOWS] / 2, rest))
+  return now + math.max(length[WINDOWS] / 60, math.min(length[WINDOWS], rest))
 end
 
 local function without_dead_front(votes)
