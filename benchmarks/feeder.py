@@ -9,8 +9,8 @@ from confluent_kafka import Producer
 
 from benchmarks.workload import Search, message
 
-# Longer than `settle`, so that a worker never waits, and well within the shortest window.
-_BACKLOG_S = 4
+# Longer than `settle` and two writes, so a worker never waits, but within the shortest window.
+_BACKLOG_S = 6
 _STEP_S = 0.2
 _PATIENCE_S = 90
 
