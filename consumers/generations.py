@@ -19,7 +19,7 @@ async def next_generation(store: Store, settings: Settings) -> Stored:
     target = replace(
         store.stored,
         shape=settings.shape_over(store.stored.shape),
-        floor=settings.min_users or store.stored.floor,
+        floor=store.floor_under(settings),
         key_fingerprint=Voters(key).fingerprint if key else None,
         generation=store.stored.generation + 1,
     )

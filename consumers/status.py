@@ -57,7 +57,7 @@ async def status_of(
     workers = await ledger.read_workers(connection, store.clock_ms())
     latest = max(workers, key=lambda report: report.time_ms, default=None)
     samples = await ledger.read_samples(connection)
-    floor = settings.min_users or store.stored.floor
+    floor = store.floor_under(settings)
     grams = await store.shards.size()
     warnings = [why_most_are_dropped(tally, samples)]
     if grams and not shown:

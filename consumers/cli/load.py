@@ -68,7 +68,7 @@ def load(
         if samples:
             await ledger.add_samples(store.connection, list(samples.values()))
         _refuse_if_nothing_counted(+tally, samples, shape.windows_s[-1])
-        floor = settings.min_users or store.stored.floor
+        floor = store.floor_under(settings)
         return await store.shards.size(), await store.shards.size_at(floor), floor
 
     with ExitStack() as stack:

@@ -47,7 +47,7 @@ def seed(
         raise click.UsageError("give FILES, --remove NAME or --list")
 
     async def add(store: Store) -> dict[str, object]:
-        shape, floor = store.stored.shape, settings.min_users or store.stored.floor
+        shape, floor = store.stored.shape, store.floor_under(settings)
         tokenizer = Tokenizer(shape.language_of(segment), shape.syntax_of(segment))
         rows = chain.from_iterable(read_seeds(path, settings) for path in files)
         built = build_seed(rows, tokenizer, shape.order, floor)

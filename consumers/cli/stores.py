@@ -53,7 +53,7 @@ def on_store(
 
 async def mirror_of(store: Store, settings: Settings) -> Mirror:
     store.check(settings)
-    mirror = Mirror(store, settings, settings.min_users or store.stored.floor)
+    mirror = Mirror(store, settings)
     await mirror.load()
     return mirror
 

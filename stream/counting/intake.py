@@ -69,7 +69,7 @@ class Intake:
             return _FROM_THE_FUTURE
 
         name = search.user
-        user = self._voters.of("user", name) if name else None
+        user = self._voters.of_user(name) if name else None
         if self._each_search_votes and search.id is not None:
             voter = self._voters.of("id", search.id)
         elif self._each_search_votes or (name is None and told_ms is None):

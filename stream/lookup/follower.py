@@ -80,9 +80,6 @@ class Follower:
             await self.step()
         return self.mirror
 
-    def _floor(self) -> int:
-        return self._settings.min_users or self._store.stored.floor
-
     async def _advance(self, feed: _Feed) -> None:
         if feed.mirror.rules is not self._store.rules:
             await feed.mirror.set_rules(self._store.rules)
@@ -99,12 +96,12 @@ class Follower:
             not feed
             or feed.broken
             or feed.mirror.shards is not self._store.shards
-            or feed.mirror.floor != self._floor()
+            or feed.mirror.floor != self._store.floor_under(self._settings)
             or feed.mirror.seeds != await list_seeds(self._store.connection)
         )
 
     async def _start_loading(self) -> None:
-        mirror = Mirror(self._store, self._settings, self._floor())
+        mirror = Mirror(self._store, self._settings)
         # Changes carry whole counts, so those made during the scan can simply be applied after it.
         cursors = await mirror.shards.subscribe(mirror.floor)
         self._next = _Feed(mirror, cursors), asyncio.create_task(self._load(mirror))

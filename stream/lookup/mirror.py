@@ -22,11 +22,11 @@ from stream.text.tokenizer import Tokenizer
 class Mirror:
     """One generation of counts, with the floor, the seeds and the rules applied."""
 
-    def __init__(self, store: Store, settings: Settings, floor: int) -> None:
+    def __init__(self, store: Store, settings: Settings) -> None:
         self.stored = store.stored
         self.shape = store.stored.shape
         self.shards = store.shards
-        self.floor = floor
+        self.floor = store.floor_under(settings)
         self.rules = store.rules
         self.seeds: list[SeedInfo] = []
         self._connection = store.connection

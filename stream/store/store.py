@@ -50,6 +50,10 @@ class Store:
         windows_s = stored.shape.windows_s
         return Shards(self.connection, stored.generation, windows_s, self._given_clock_ms)
 
+    def floor_under(self, settings: Settings) -> int:
+        """The floor that is given, or else the stored one."""
+        return settings.min_users or self.stored.floor
+
     async def refresh(self) -> None:
         await self.records.refresh()
         if self._revision == self.records.revision:

@@ -1,11 +1,11 @@
 """Workers and an endpoint, as in production, on a topic of their own."""
 
-import re
 import secrets
 from contextlib import ExitStack
 
 import httpx
 
+from tests.support.prometheus import totals
 from tests.support.server_process import wait_until
 from tests.support.service import Service, WorkerProcess, produce, querygram
 
@@ -44,7 +44,7 @@ class Deployment(ExitStack):
 
 def metric(process, name):
     page = httpx.get(f"{process.url}/metrics", trust_env=False, verify=False).text
-    return sum(map(float, re.findall(rf"^{re.escape(name)}(?:{{.*}})? (\S+)$", page, re.M)))
+    return totals(page)[name]
 
 
 def wait_for_top(endpoint, expected, timeout_s=60):

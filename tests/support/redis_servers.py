@@ -18,7 +18,6 @@ BINARIES = {
     "redis-8": conda_program("redis-server"),
     "valkey": conda_program("valkey-server"),
 }
-DURABLE = ("--appendonly", "yes", "--appendfsync", "always")
 USERNAME = "querygram"
 PASSWORD = "redis-test-password"
 SLOTS = 16_384
@@ -26,7 +25,7 @@ _ADMIN_PASSWORD = "redis-admin-password"
 
 
 class RedisServer(ServerProcess):
-    """Keeps nothing over a restart, unless `args` holds DURABLE.
+    """Keeps nothing over a restart, unless it is told to save.
 
     `acl` gives the rules of the user in `url`, such as "~qg:* +@all". `client` may do anything.
     """
