@@ -10,7 +10,7 @@ from confluent_kafka import Producer
 from benchmarks.workload import Search, message
 
 # Longer than `settle` and two writes, so a worker never waits, but within the shortest window.
-_BACKLOG_S = 6
+_BACKLOG_S = 8
 _STEP_S = 0.2
 _PATIENCE_S = 90
 
@@ -40,6 +40,7 @@ class Feeder:
 
     def keep_busy(self, read: Callable[[], int], backlog: int, until: Callable[[], bool]) -> None:
         """Keeps a few seconds of work, and at least `backlog` searches, ahead of the reader."""
+        sent_at = time.monotonic() - _STEP_S
         while not until():
             now, done = time.monotonic(), read()
             if self._progress and done > self._progress[-1][1]:
@@ -49,7 +50,10 @@ class Feeder:
             self._progress.append((now, done))
             then, before = self._progress[0]
             per_s = (done - before) / max(now - then, _BACKLOG_S)
-            self.send_next(done + max(backlog, per_s * _BACKLOG_S) - self.sent)
+            missing = done + max(backlog, per_s * _BACKLOG_S) - self.sent
+            # Evenly, as a crowd would: searches that arrive in one lump also settle in one.
+            self.send_next(min(missing, (1.25 * per_s + backlog / 2) * (now - sent_at)))
+            sent_at = now
             time.sleep(_STEP_S)
 
     def keep_pace(self, per_s: float, until: Callable[[], bool]) -> None:

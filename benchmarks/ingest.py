@@ -36,6 +36,7 @@ def ingest(rig: Rig, *, entities: bool = False) -> None:
             )
             # Dropping searches, or putting off expiry, would be cheaper than the real work.
             checks = {"counted share": system.counted_share(), "expiry backlog s": backlog_s}
+            checks["staleness s"] = system.endpoint.metrics()["querygram_staleness_seconds"]
             name = WITH_ENTITIES if entities else ours.NAME
             rig.results.add(STEADY, name, ours.with_total(figures) | checks)
 

@@ -38,11 +38,10 @@ async def repeat(step: Callable[[], Awaitable[float | None]], every_s: float = 0
 
 
 async def keep_store(store: Store) -> None:
-    """Slide the windows, back up the rules and watch Redis. Any number of processes may."""
+    """Remove dead votes, back up the rules and watch Redis. Any number of processes may."""
 
-    async def expire() -> float:
-        expiry = await store.shards.expire(lambda e: metrics.expiry_backlog.set(e.overdue_s))
-        return expiry.next_tick_s
+    async def sweep() -> float:
+        return await store.shards.sweep(metrics.expiry_backlog.set)
 
     async def watch_redis() -> None:
         try:
@@ -55,5 +54,5 @@ async def keep_store(store: Store) -> None:
         metrics.redis_memory_limit.set(sum(info["maxmemory"] for info in infos))
 
     await asyncio.gather(
-        repeat(expire), repeat(watch_redis, _GAUGES_EVERY_S), repeat(store.records.back_up, 1)
+        repeat(sweep), repeat(watch_redis, _GAUGES_EVERY_S), repeat(store.records.back_up, 1)
     )

@@ -92,6 +92,5 @@ def learn(
     mirror = mirror_of_rows(settings, searches)
     live = mirror.segment(segment)
     seed = build_seed(seed_texts, live.tokenizer, mirror.shape.order, mirror.floor)
-    if not seed.rows:
-        return live
-    return SegmentLookup(mirror.shape, segment, mirror.floor, live.screen, live.counts, [seed])
+    live.set_seeds([seed])
+    return live

@@ -57,7 +57,7 @@ def load(
         voters, shape = await voters_of(store, settings), store.stored.shape
         analyzer = Analyzer(shape, settings.entity_model)
         shift_ms = 0 if newest_ms is None else store.clock_ms() - newest_ms
-        await store.shards.expire()
+        await store.shards.sweep()
         for log in logs:
             intake = Intake(voters, shape, f"file:{log.digest.hex()}", shift_ms)
             counted = await _count_file(store, log, segment, intake, analyzer, settings, samples)
@@ -69,7 +69,7 @@ def load(
             await ledger.add_samples(store.connection, list(samples.values()))
         _refuse_if_nothing_counted(+tally, samples, shape.windows_s[-1])
         floor = store.floor_under(settings)
-        return await store.shards.size(), await store.shards.size_at(floor), floor
+        return await store.shards.size(), len(await store.shards.counts(floor)), floor
 
     with ExitStack() as stack:
         logs = [stack.enter_context(open_log(path, settings)) for path in files]

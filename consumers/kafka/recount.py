@@ -86,7 +86,6 @@ class Recount:
                 raise UnavailableError("Kafka has stopped answering; the live counts are unchanged")
             await counter.count(fetch)
             on_progress(sum(counter.saved().values()), sum(ends.values()))
-        await counter.pipeline.shards.expire()
 
 
 @asynccontextmanager

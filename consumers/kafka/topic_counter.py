@@ -5,10 +5,11 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Callable
+from typing import Any
 
 from consumers.drops import DropLog
 from consumers.kafka.admin import Topic
-from consumers.kafka.fetcher import Fetch, Slice
+from consumers.kafka.fetcher import Fetch
 from consumers.metrics import declared as metrics
 from consumers.metrics.counting import observe_times
 from stream.core.search import Drop, Search
@@ -70,8 +71,13 @@ class TopicCounter:
                 self._latest[partition] = piece.latest
                 if piece.end >= piece.latest:
                     lane.wait(elapsed_ms)
-            if piece.end != piece.start:
-                lane.add(await self._read(partition, piece))
+            # In small batches, each of which can settle without waiting for the rest.
+            for start in range(0, len(piece.records), PIECE):
+                records = piece.records[start : start + PIECE]
+                lane.add(self._read(partition, records, records[-1].offset + 1))
+                await asyncio.sleep(0)
+            if lane.position != piece.end:
+                lane.add(Batch([], Counter(), piece.end))
             # A new install starts from 0, and has lost nothing by starting late.
             if piece.lost and piece.start:
                 metrics.records_lost.inc(piece.lost)
@@ -81,31 +87,26 @@ class TopicCounter:
                 )
         await self.pipeline.flush()
 
-    async def _read(self, partition: int, piece: Slice) -> Batch:
-        records, intake = piece.records, self._intakes[partition]
+    def _read(self, partition: int, records: list[Any], end: int) -> Batch:
+        intake = self._intakes[partition]
         read, accept = self._readers[partition], intake.accept
         now_ms = time.time_ns() // 1_000_000
         # A record in an old format has no timestamp, or -1.
-        ends = [max(r.timestamp or 0, 0) or now_ms for r in records[:1] + records[-1:]]
-        batch = Batch([], Counter(), piece.end, *(min(arrival_ms, now_ms) for arrival_ms in ends))
+        arrivals = [t if (t := record.timestamp) and t > 0 else now_ms for record in records]
+        batch = Batch([], Counter(), end, min(arrivals[0], now_ms), min(arrivals[-1], now_ms))
         add = batch.searches.append
-        for start in range(0, len(records), PIECE):
-            for record in records[start : start + PIECE]:
-                search = read(record.value)
-                arrival_ms = record.timestamp
-                if not arrival_ms or arrival_ms < 0:
-                    arrival_ms = now_ms
-                result = (
-                    search
-                    if isinstance(search, Drop)
-                    else accept(search, record.offset, arrival_ms, now_ms)
-                )
-                if isinstance(result, Drop):
-                    batch.tally[result.reason] += 1
-                    where = f"partition {partition}, offset {record.offset}"
-                    self._drops.add(result, where, record.value)
-                else:
-                    add(result)
-            await asyncio.sleep(0)
+        for record, arrival_ms in zip(records, arrivals, strict=True):
+            search = read(record.value)
+            result = (
+                search
+                if isinstance(search, Drop)
+                else accept(search, record.offset, arrival_ms, now_ms)
+            )
+            if isinstance(result, Drop):
+                batch.tally[result.reason] += 1
+                where = f"partition {partition}, offset {record.offset}"
+                self._drops.add(result, where, record.value)
+            else:
+                add(result)
         observe_times(intake)
         return batch

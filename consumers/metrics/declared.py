@@ -29,7 +29,7 @@ retention_short = _gauge(
     "querygram_kafka_retention_short", "1 if Kafka keeps less than the longest window."
 )
 expiry_backlog = _gauge(
-    "querygram_expiry_backlog_seconds", "How long the oldest pending expiry has been due."
+    "querygram_expiry_backlog_seconds", "How long the removal of dead votes has been due."
 )
 
 lookup_latency = Histogram(

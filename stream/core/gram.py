@@ -3,11 +3,16 @@
 The text holds no control character but the tab, which separates the parts of a compound gram.
 """
 
-from typing import Final, TypeAlias
+from typing import TYPE_CHECKING, Final, TypeAlias
+
+if TYPE_CHECKING:
+    import numpy as np
 
 Gram: TypeAlias = str
 # A gram's number of voters in each window, shortest window first.
 Counts: TypeAlias = tuple[int, ...]
+# Whole numbers for many grams at once. Counts have a row for each window.
+Numbers: TypeAlias = "np.typing.NDArray[np.int64]"
 
 MAX_ORDER: Final = 5
 
@@ -19,8 +24,3 @@ ZERO_HITS: Final = "z"
 WRITTEN: Final = "w"
 # An entity's words, a tab, and its type.
 ENTITY: Final = "e"
-
-
-def written_floor(floor: int) -> int:
-    """The voters that a written form needs: a majority of a gram that just reaches the floor."""
-    return floor // 2 + 1

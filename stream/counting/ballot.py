@@ -1,16 +1,15 @@
-"""Gathers the votes of many searches by gram, so that Redis touches each gram once."""
+"""Gathers the votes of many searches, so that Redis touches each gram once."""
 
-import asyncio
+from collections import defaultdict
 from collections.abc import Container
+from itertools import count
 
 from stream.core.search import DEFAULT_SEGMENT, Reason
 from stream.counting.analyzer import Analyzer, Text
 from stream.counting.flood import FloodGuard
 from stream.counting.intake import Accepted
 from stream.store.checkpoint import COUNTED, Tally
-from stream.store.ticks import EPOCH_MS, TICK_BYTES, TICK_MS
-
-_TEXTS_PER_PAUSE = 2_000
+from stream.store.portions import Votes
 
 
 class Ballot:
@@ -18,12 +17,15 @@ class Ballot:
         self._analyzer = analyzer
         self._segments = segments
         self._oldest_ms = oldest_ms
-        self._by_text: dict[Text, tuple[tuple[str, ...], list[bytes]]] = {}
+        self._votes = Votes([], [], [], [], [], [])
+        self._text_numbers: dict[Text, int] = {}
+        self._gram_numbers: defaultdict[str, int] = defaultdict(count().__next__)
 
     def add(self, searches: list[Accepted], flood: FloodGuard, tally: Tally) -> None:
-        by_text, known, oldest_ms = self._by_text, self._analyzer.known, self._oldest_ms
+        numbers, known, oldest_ms = self._text_numbers, self._analyzer.known, self._oldest_ms
         forgotten, allows = self._analyzer.forgotten_users, flood.allows
-        counted = 0
+        _, grams, sizes, texts, times_ms, voters = self._votes
+        number_of_gram, counted = self._gram_numbers.__getitem__, len(texts)
         for search in searches:
             query, user, time_ms = search.query, search.user, search.time_ms
             text: Text = query
@@ -41,25 +43,19 @@ class Ballot:
                     tally[Reason.TOO_MANY_SEGMENTS] += 1
                     continue
                 text = (query, search.segment, search.found)
-            vote = ((time_ms - EPOCH_MS) // TICK_MS).to_bytes(TICK_BYTES) + search.voter
-            if entry := by_text.get(text):
-                entry[1].append(vote)
-            else:
+            number = numbers.get(text)
+            if number is None:
                 names = known.get(text) or self._analyzer.learn(text)
                 if isinstance(names, str):
                     tally[names] += 1
                     continue
-                by_text[text] = names, [vote]
-            counted += 1
-        tally[COUNTED] += counted
+                number = numbers[text] = len(sizes)
+                grams += map(number_of_gram, names)
+                sizes.append(len(names))
+            texts.append(number)
+            times_ms.append(time_ms)
+            voters.append(search.voter)
+        tally[COUNTED] += len(texts) - counted
 
-    async def votes(self) -> dict[str, bytes]:
-        """Each gram's votes, by its stored name."""
-        by_gram: dict[str, bytes] = {}
-        for number, (names, votes) in enumerate(self._by_text.values()):
-            joined = b"".join(votes)
-            for name in names:
-                by_gram[name] = by_gram.get(name, b"") + joined
-            if number % _TEXTS_PER_PAUSE == 0:
-                await asyncio.sleep(0)
-        return by_gram
+    def votes(self) -> Votes:
+        return self._votes._replace(names=list(self._gram_numbers))

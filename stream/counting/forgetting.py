@@ -34,6 +34,4 @@ async def remove_votes(store: Store, rules: list[Rule]) -> AsyncIterator[tuple[f
         async for looked_at, step_removed in scan:
             done, removed = done + looked_at, removed + step_removed
             yield min(done / total, 0.99), removed
-    if scans:
-        await shards.scrub_journal()
     yield 1.0, removed

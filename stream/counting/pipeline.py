@@ -94,8 +94,8 @@ class Pipeline:
         # 1. Turn searches into votes. A crash here loses nothing: no checkpoint has moved.
         ballot, written = await self._fill_ballot(released)
         checkpoints = {source: self.lanes[source].checkpoint() for source in released}
-        calls = await self._writer.prepare(
-            await ballot.votes(), checkpoints if self._resumable else {}
+        calls = await asyncio.to_thread(
+            self._writer.prepare, ballot.votes(), checkpoints if self._resumable else {}
         )
         # 2. Send them, and then the checkpoints. A crash in between only has them cast again.
         await self.drain()

@@ -41,14 +41,15 @@ class Completer:
         self.corpus = corpus
         self._index = corpus.index
         self._kinds = [str(order) for order in range(corpus.order + 1)]
-        self._remembered_offers = corpus.remembering(self._offers, _REMEMBERED_LISTS)
-        self._extend = corpus.remembering(Extender(corpus, stop_words).extend, _REMEMBERED_GRAMS)
+        self._remembered_offers = corpus.index.remembering(self._offers, _REMEMBERED_LISTS)
+        self._extend = corpus.index.remembering(
+            Extender(corpus, stop_words).extend, _REMEMBERED_GRAMS
+        )
 
     def context(self, words: list[str]) -> list[str]:
         """The longest end of the finished words that a model can use and that was counted."""
-        counts = self.corpus.counts
         for length in range(min(len(words), self.corpus.order - 1), 0, -1):
-            if self._kinds[length] + " ".join(words[-length:]) in counts:
+            if self._kinds[length] + " ".join(words[-length:]) in self._index:
                 return words[-length:]
         return []
 
@@ -94,14 +95,16 @@ class Completer:
     def _searches(self, typed: Typed, ask: Ask, scale: float) -> dict[str, Candidate]:
         """The whole searches that start with the typed text, by their new words."""
         corpus, prefix = self.corpus, QUERY + typed.query_prefix
-        counts, window = corpus.counts, self._index.views[ask.view].window
+        index = self._index
+        grams, weights, counts = index.grams, index.weights[ask.view], index.counts[ask.view]
         start = len(prefix) - len(typed.partial)
         lines = {}
-        for gram, weight in self._index.top(prefix, ask.view, ask.depth):
+        for number in index.leaders(prefix, ask.view, ask.depth):
+            gram = grams[number]
             tail = gram[start:]
             # A search's first vote says little, and less with each word that is still to come.
             first_vote = (1 - DISCOUNT) * FURTHER_WORD ** tail.count(" ")
-            score = scale * weight * ((1 - first_vote) / counts[gram][window] - 1)
+            score = scale * weights[number] * ((1 - first_vote) / counts[number] - 1)
             lines[tail] = score * AS_TYPED if gram == prefix else score, tail, gram, corpus
         return lines
 
@@ -112,8 +115,8 @@ class Completer:
         rescored = []
         for score, tail, gram in offers:
             word = tail.partition(" ")[0]
-            if weight := self.corpus.weight(level.prefix + word, view):
-                chance = models.probability(levels, view, word)[0]
+            if weight := self.corpus.index.weight(level.prefix + word, view):
+                chance = models.probability(self._index, levels, word)[0]
                 rescored.append((score * chance / weight, tail, gram))
         return sorted(rescored)
 
@@ -122,18 +125,20 @@ class Completer:
     ) -> Sequence[_Offer]:
         """The best continuations of one context by one word or several."""
         extend, start = self._extend, len(prefix)
-        top, text, typing = self._index.top, prefix[1:] + partial, len(partial)
+        leaders, weights = self._index.leaders, self._index.weights[view]
+        text, typing = prefix[1:] + partial, len(partial)
         worth_of_end = (1 - UNFINISHED) * (1.0 if after_words else ENDS_AT_ONCE)
         offers: dict[str, _Offer] = {}
         # Once there are enough offers, a gram whose weight can't beat them isn't looked at.
         factor, bar = -1.0, 0.0
         for kind in self._kinds[int(prefix[0]) :]:
             goes_on = False
-            for gram, weight in top(kind + text, view, depth):
+            for number in leaders(kind + text, view, depth):
+                weight = weights[number]
                 if weight * factor > bar:
                     goes_on = True
                     break
-                share, tail, last, ends, branches = extend(gram, start, view)
+                share, tail, last, ends, branches = extend(number, start, view)
                 goes_on = goes_on or branches
                 if tail and tail not in offers:
                     added = len(tail) - typing

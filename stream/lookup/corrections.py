@@ -9,6 +9,7 @@ from stream.lookup.candidates import Ask, Candidate, stem_of
 from stream.lookup.corpus import Corpus
 from stream.ranking import models
 from stream.ranking.models import Level
+from stream.ranking.neighbours import EMPTY
 from stream.ranking.typos import LONGEST_TYPO, SHORTEST_MISSPELLING, is_misspelling_of, may_be_typo
 from stream.text.tokenizer import Typed
 
@@ -26,8 +27,8 @@ class Corrector:
         self._corpus = corpus
         self._index = corpus.index
         self._language = language
-        self._remembered_guesses = corpus.remembering(self._guesses, _REMEMBERED)
-        self._remembered_words = corpus.remembering(self._near_words, _REMEMBERED)
+        self._remembered_guesses = corpus.index.remembering(self._guesses, _REMEMBERED)
+        self._remembered_words = corpus.index.remembering(self._near_words, _REMEMBERED)
 
     def complete(
         self, typed: Typed, levels: list[Level], ask: Ask, share: float
@@ -40,19 +41,18 @@ class Corrector:
         found: list[Candidate] = []
         guesses = self._remembered_guesses(typed.partial, view, ask.depth)
         for odds, word in guesses:
-            chance, gram = models.probability(levels, view, word)
-            # Kneser-Ney can know a gram from a longer one, whose change has reached us first.
-            if gram in corpus.counts:
-                gram = stem + word if corpus.weight(stem + word, view) else gram
+            chance, gram = models.probability(self._index, levels, word)
+            if gram:
+                gram = stem + word if corpus.index.weight(stem + word, view) else gram
                 found.append((-chance * odds * share, word, gram, corpus))
         for gram in self._run_together(typed.partial):
-            if weight := corpus.weight(gram, view):
-                chance = weight / max(weight, self._index.total_weight("1", view))
+            if weight := corpus.index.weight(gram, view):
+                chance = weight / max(weight, self._index.weight_after(EMPTY, view))
                 found.append((-chance * EDIT * share, gram[1:], gram, corpus))
         found.sort()
         for score, word, _, _ in found[:_WORDS_WITH_SEARCHES]:
             for search, weight in self._index.top(f"{stem}{word} ", view, ask.depth // 3):
-                part = 0.9 * weight / max(weight, corpus.weight("1" + word, view))
+                part = 0.9 * weight / max(weight, corpus.index.weight("1" + word, view))
                 found.append((score * part, search[len(stem) :], search, corpus))
         return found
 
@@ -64,18 +64,18 @@ class Corrector:
 
     def misspelt(self, word: str, view: int) -> Sequence[str]:
         """As `meant`, but only for a word that was counted."""
-        if len(word) < SHORTEST_MISSPELLING or "1" + word not in self._corpus.counts:
+        if len(word) < SHORTEST_MISSPELLING or "1" + word not in self._corpus.index:
             return ()
         return self.meant(word, view)
 
     def _run_together(self, partial: str) -> list[Gram]:
         """Counted pairs of words that it is, but for the space."""
         pairs = [f"2{partial[:cut]} {partial[cut:]}" for cut in range(1, len(partial))]
-        return [gram for gram in pairs if gram in self._corpus.counts]
+        return [gram for gram in pairs if gram in self._corpus.index]
 
     def _guesses(self, partial: str, view: int, depth: int) -> Sequence[tuple[float, str]]:
         """Words that the unfinished one may be meant to start, likeliest first, with the odds."""
-        vocabulary, weight = self._corpus.vocabulary, self._corpus.weight
+        vocabulary, weight = self._corpus.vocabulary(), self._index.weight
         edits = vocabulary.near_completions(partial)
         for beginning in vocabulary.near_beginnings(partial):
             for gram, _weight in self._index.top("1" + beginning, view, depth // 4):
@@ -94,15 +94,15 @@ class Corrector:
         return tuple((odds, word) for _score, word, odds in ranked[:depth])
 
     def _near_words(self, word: str, view: int) -> tuple[str, ...]:
-        weight = self._corpus.weight
+        weight = self._index.weight
         known = weight("1" + word, view)
         if not may_be_typo(word) or (known and len(word) < SHORTEST_MISSPELLING):
             return ()
         ranked = sorted(
             (-(EDIT**edits) * weight("1" + other, view), other)
-            for other, edits in self._corpus.vocabulary.near_words(
-                word, 1 if known else None
-            ).items()
+            for other, edits in self._corpus.vocabulary()
+            .near_words(word, 1 if known else None)
+            .items()
             if not known
             or is_misspelling_of(word, other, known, weight("1" + other, view), self._language)
         )

@@ -3,7 +3,8 @@
 from stream.core.gram import ENTITY
 from stream.lookup.candidates import Ask, Candidate
 from stream.lookup.corpus import Corpus
-from stream.ranking.leaders import DEEPEST
+from stream.ranking.index import DEEPEST
+from stream.ranking.neighbours import EMPTY
 from stream.text.tokenizer import Typed
 
 _LONGEST_ENTITY_WORDS = 6
@@ -29,7 +30,7 @@ def finish_entity(candidate: Candidate, typed: Typed, live: Corpus, view: int) -
         if live.entity_type(text):
             break
         longer = live.index.top(f"{ENTITY}{text} ", view, _LEADING_ENTITIES)
-        begun = live.weight(f"{len(words) - start}{text}", view)
+        begun = live.index.weight(f"{len(words) - start}{text}", view)
         if longer and 2 * sum(weight for _, weight in longer) >= begun:
             gram = longer[0][0]
             return score, tail + gram[len(ENTITY + text) : gram.index("\t")], gram, live
@@ -39,7 +40,7 @@ def finish_entity(candidate: Candidate, typed: Typed, live: Corpus, view: int) -
 def entities_of_type(wanted: str, typed: Typed, live: Corpus, ask: Ask) -> list[Candidate]:
     """Entities that complete the typed text, by their share of all words."""
     found: list[Candidate] = []
-    total = live.index.total_weight("1", ask.view) or 1
+    total = live.index.weight_after(EMPTY, ask.view) or 1
     for used in range(min(len(typed.words), _LONGEST_ENTITY_WORDS - 1) + 1):
         begun = ENTITY + "".join(f"{word} " for word in typed.words[len(typed.words) - used :])
         for gram, weight in live.index.top(begun + typed.partial, ask.view, DEEPEST):

@@ -45,7 +45,7 @@ def _ranked(lookup: "SegmentLookup", line: Line) -> Iterator[Suggestion]:
                     continue
                 if not hidden(option.addition) and _may_show(lookup, line, option.line):
                     seen.update((option.addition, option.line))
-                    count = lookup.live.count(option.gram, line.view)
+                    count = lookup.index.count(option.gram, line.view)
                     yield Suggestion(option.line, count, score, "ngram")
 
 

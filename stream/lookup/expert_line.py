@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from stream.core.gram import Gram
 from stream.lookup.expert_forms import PLAIN_WORDS, continued, finished_term, opens_heading
-from stream.ranking.leaders import DEEPEST, Ranked
+from stream.ranking.index import DEEPEST, Ranked
 from stream.text import expert_kinds as kinds
 from stream.text.expert_lexer import style_of
 from stream.text.expert_parser import HEADING, ExpertSearch, Term, field_name
@@ -104,7 +104,7 @@ class Line:
                 line = self._text + suffix[len(half[0]) :]
                 others.append(Option(weight, line, f".{name}", gram))
                 with_term = f"{kinds.FIELD_TERM}{name}\t{before.terms[-1].text}"
-                if weight := self._lookup.live.weight(with_term, self.view):
+                if weight := self._lookup.index.weight(with_term, self.view):
                     usual.append(Option(weight, line, f".{name}", with_term))
         # A field that is written in two ways keeps the commoner, which `others` has first.
         commonest = {option.addition: option for option in reversed(usual)}
@@ -112,7 +112,7 @@ class Line:
 
     def _with_usual_ending(self, gram: Gram) -> str:
         """`.tw.` for `.tw`, where most voters closed the suffix with a dot."""
-        count, longest = self._lookup.live.count, len(self._lookup.shape.windows_s) - 1
+        count, longest = self._lookup.index.count, len(self._lookup.shape.windows_s) - 1
         return gram[1:] + "." * (2 * count(gram + ".", longest) > count(gram, longest))
 
     def _operator_tiers(self) -> list[Tier]:

@@ -19,64 +19,73 @@ Extension: TypeAlias = tuple[float, str, Gram, float, bool]
 
 
 class Extender:
-    def __init__(self, corpus: Corpus, stop_words: frozenset[str]) -> None:
-        self._corpus = corpus
-        self._stop_words = stop_words
-        self._longest_kind, self._context_kind = str(corpus.order), str(corpus.order - 1)
+    """Grams are given by their numbers. An `ending` is as much of a gram's end as the next word
+    can depend on."""
 
-    def extend(self, gram: Gram, start: int, view: int) -> Extension:
+    def __init__(self, corpus: Corpus, stop_words: frozenset[str]) -> None:
+        self._index = index = corpus.index
+        self._grams, self._voters = index.grams, index.voters
+        self._start, self._end = index.neighbours.start, index.neighbours.end
+        self._followed = index.neighbours.followed[corpus.longest_view]
+        self._preceded = index.neighbours.preceded
+        # An ending's commonest sequel, when it was last looked for.
+        self._sequels = index.new_column()
+        self._stop_words = stop_words
+        self._longest_kind, self._longest_view = str(corpus.order), corpus.longest_view
+
+    def extend(self, number: int, start: int, view: int) -> Extension:
         """The new words begin at `start`."""
-        counts, neighbours = self._corpus.counts, self._corpus.neighbours
-        own, tail = counts[gram], gram[start:]
-        share = 1 - DISCOUNT / own[self._corpus.index.views[view].window]
-        ending = self._ending(gram)
-        # Nothing is known to come before the longest grams, so their first new word stands in.
-        first = gram
-        if ending is not gram and " " in tail:
-            first = gram[1 : gram.find(" ", start)]
-            first = f"{first.count(' ') + 1}{first}"
-        if bound := neighbours.preceded.get(first):
-            share *= max(BOUND_ELSEWHERE, 1 - bound / counts.get(first, own)[-1])
-        going_on = neighbours.followed.get(ending, 0) / counts.get(ending, own)[-1]
+        gram, voters = self._grams[number], self._voters
+        tail, own = gram[start:], voters[number]
+        share = 1 - DISCOUNT / self._index.counts[view][number]
+        ending = first = number
+        if gram[0] == self._longest_kind:
+            ending = self._end[number]
+            # Nothing is known to come before the longest grams, so the first new word stands in.
+            for _ in range(tail.count(" ")):
+                first = self._start[first]
+        if bound := self._preceded[first]:
+            free = 1 - bound / (voters[first] or own)
+            share *= free if free > BOUND_ELSEWHERE else BOUND_ELSEWHERE
+        going_on = self._followed[ending] / (voters[ending] or own)
         branches = going_on > 0
         if going_on >= NEAR_CERTAIN:
-            tail, gram, going_on, branches = self._run_on(tail, gram, ending, going_on, view)
+            tail, gram, going_on, branches = self._run_on(tail, number, ending, going_on, view)
         if tail[tail.rfind(" ") + 1 :] in self._stop_words:
             tail = ""
         return share, tail, gram, 1 - going_on if going_on < 1 else 0.0, branches
 
-    def _ending(self, gram: Gram) -> Gram:
-        """As much of a gram's end as the next word can depend on."""
-        if gram[0] != self._longest_kind:
-            return gram
-        return self._context_kind + gram[gram.find(" ") + 1 :]
-
     def _run_on(
-        self, tail: str, gram: Gram, ending: Gram, going_on: float, view: int
+        self, tail: str, number: int, ending: int, going_on: float, view: int
     ) -> tuple[str, Gram, float, bool]:
         """Add the words that are near certain, up to the last that is no stop word."""
-        corpus, counts = self._corpus, self._corpus.counts
-        followed, sequels = corpus.neighbours.followed, corpus.neighbours.sequels
-        weigh = corpus.index.views[view].weigh
-        line = tail, gram, going_on
+        grams, voters, followed = self._grams, self._voters, self._followed
+        line = tail, grams[number], going_on
         # As if some more voters had gone on otherwise, so that one or two make nothing certain.
-        chance = counts[gram][-1] / (counts[gram][-1] + DISCOUNT)
+        chance = voters[number] / (voters[number] + DISCOUNT)
         branches = False
         for _ in range(_LONGEST_RUN_ON):
-            if chance * going_on < NEAR_CERTAIN or ending not in counts:
+            if chance * going_on < NEAR_CERTAIN or not voters[ending]:
                 break
-            sequel = sequels.get(ending)
-            if sequel is None:
-                longer = f"{int(ending[0]) + 1}{ending[1:]} "
-                sequel = sequels[ending] = corpus.index.top(longer, corpus.longest_view, 1)[0][0]
-            own = counts[sequel]
-            chance *= own[-1] / counts[ending][-1]
-            if chance < NEAR_CERTAIN or sequel == gram or not weigh(own):
+            sequel = self._sequels[ending]
+            if self._start[sequel] != ending or 2 * voters[sequel] <= followed[ending]:
+                sequel = self._find_sequel(ending)
+            own = voters[sequel]
+            chance *= own / voters[ending]
+            if chance < NEAR_CERTAIN or sequel == number or not self._index.weights[view][sequel]:
                 break
-            branches = branches or own[-1] < followed[ending]
-            word = sequel[len(ending) + 1 :]
-            tail, gram, ending = f"{tail} {word}", sequel, self._ending(sequel)
-            going_on = followed.get(ending, 0) / counts.get(ending, own)[-1]
+            branches = branches or own < followed[ending]
+            number, gram = sequel, grams[sequel]
+            word = gram[len(grams[ending]) + 1 :]
+            tail = f"{tail} {word}"
+            ending = self._end[number] if gram[0] == self._longest_kind else number
+            going_on = followed[ending] / (voters[ending] or own)
             if word not in self._stop_words:
                 line = tail, gram, going_on
         return *line, branches or line[2] > 0
+
+    def _find_sequel(self, ending: int) -> int:
+        gram = self._grams[ending]
+        longer = f"{int(gram[0]) + 1}{gram[1:]} "
+        sequel = self._sequels[ending] = self._index.leaders(longer, self._longest_view, 1)[0]
+        return sequel

@@ -2,17 +2,16 @@
 
 import asyncio
 import time
-from itertools import islice
+from collections.abc import AsyncIterator
 
-from stream.core.gram import Counts
 from stream.core.settings import Settings
-from stream.lookup.mirror import Mirror
+from stream.lookup.mirror import GRAMS_PER_TURN, Mirror
 from stream.store.seeds import list_seeds
+from stream.store.shards import Found
 from stream.store.store import Store
 
 _LOADING_POLL_S = 0.05
-# Lookups share this thread, so they get a turn after this many grams.
-_GRAMS_PER_TURN = 40
+_NAMES_PER_READ = 125
 
 
 class _Feed:
@@ -22,8 +21,8 @@ class _Feed:
         self.mirror = mirror
         self.broken = False
         self._cursors = cursors
-        # Only a gram's latest counts matter.
-        self._unapplied: dict[str, Counts] = {}
+        # For each shard. However often a gram has changed, its record is read once.
+        self._changed: list[set[str]] = [set() for _ in cursors]
 
     async def read(self) -> None:
         while not self.broken:
@@ -32,19 +31,21 @@ class _Feed:
                 self.broken = True
                 return
             self._cursors = changes.cursors
-            for packed in changes.packed:
-                self._unapplied.update(self.mirror.shards.unpack(packed))
-                await asyncio.sleep(0)
+            for changed, names in zip(self._changed, changes.names, strict=True):
+                changed.update(names)
             if not changes.more:
                 return
 
-    async def apply(self) -> bool:
-        changes, self._unapplied = self._unapplied, {}
-        waiting = iter(changes.items())
-        while turn := list(islice(waiting, _GRAMS_PER_TURN)):
-            self.mirror.apply(turn)
-            await asyncio.sleep(0)
-        return bool(changes)
+    async def news(self) -> AsyncIterator[Found]:
+        """The records that have changed, and then those whose windows have slid."""
+        shards, changed = self.mirror.shards, list(map(list, self._changed))
+        for at in range(0, max(map(len, changed)), _NAMES_PER_READ):
+            found = await shards.read([names[at : at + _NAMES_PER_READ] for names in changed])
+            for piece in found.pieces(GRAMS_PER_TURN):
+                yield piece
+        self._changed = [set() for _ in changed]
+        for piece in self.mirror.due(await shards.horizons()):
+            yield piece
 
 
 class Follower:
@@ -85,8 +86,10 @@ class Follower:
             await feed.mirror.set_rules(self._store.rules)
             self.version += 1
         await feed.read()
-        if await feed.apply():
+        async for found in feed.news():
+            feed.mirror.apply(found)
             self.version += 1
+            await asyncio.sleep(0)
         # Redis has answered. If the feed broke, a new mirror is on its way.
         self.current_at = time.monotonic()
 
@@ -102,7 +105,7 @@ class Follower:
 
     async def _start_loading(self) -> None:
         mirror = Mirror(self._store, self._settings)
-        # Changes carry whole counts, so those made during the scan can simply be applied after it.
+        # Records are read whole, so those made during the scan can simply be applied after it.
         cursors = await mirror.shards.subscribe(mirror.floor)
         self._next = _Feed(mirror, cursors), asyncio.create_task(self._load(mirror))
 

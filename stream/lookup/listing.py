@@ -91,7 +91,7 @@ class Lister:
             if not self._screen.blocked(folded):
                 seen[self._looks(folded[len(stem) :])[0]] = None
                 live, gram = self._live, QUERY + folded
-                count = live.count(gram, view) if live.weight(gram, view) else 0
+                count = live.index.count(gram, view) if live.index.weight(gram, view) else 0
                 why = "Pinned by the operator." if explain else None
                 pinned.append(Suggestion(text, count, 1.0, "pinned", why=why))
         return sorted(pinned, key=lambda suggestion: suggestion.text)
@@ -130,7 +130,7 @@ class Lister:
         typed, live, label = tier.typed, self._live, tier.source
         head = typed.head(len(typed.words)) if typed.words else ""
         open_head = not head or head[-1] == " "
-        window = live.index.views[view].window
+        numbers, counts = live.index.numbers, live.index.counts[view]
         # Scores fall from tier to tier, and stay under a pin's.
         ceiling = above[-1].score if above else 1.0
         scale = -1.0 if -taken[0][0] < ceiling else 0.99 * ceiling / taken[0][0]
@@ -146,9 +146,9 @@ class Lister:
                 text = head + tail if open_head else self._tokenizer.join(head, tail)
                 source = "ngram"
             if corpus is live:
-                count = corpus.counts[gram][window]
+                count = counts[numbers[gram]]
             else:
-                count, source = corpus.counts[gram][0], "seed"
+                count, source = corpus.voters(gram), "seed"
             added.append(Suggestion(text, count, score * scale, label or source))
         if live.types:
             for suggestion, candidate in zip(added, taken, strict=True):

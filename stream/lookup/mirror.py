@@ -2,21 +2,26 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 import msgspec
 
-from stream.core.gram import Counts, Gram
+from stream.core.gram import Gram
 from stream.core.search import DEFAULT_SEGMENT
 from stream.core.settings import Settings
+from stream.lookup.histories import Histories
 from stream.lookup.seed import Seed
 from stream.lookup.segment import SegmentLookup
 from stream.rules.rule import Rule
 from stream.rules.screen import Screen
 from stream.store.keys import SEGMENT_MARK, gram_and_segment
 from stream.store.seeds import SeedInfo, list_seeds, read_seed
+from stream.store.shards import Found
 from stream.store.store import Store
 from stream.text.tokenizer import Tokenizer
+
+# Lookups share the thread, so they get a turn after this many grams.
+GRAMS_PER_TURN = 500
 
 
 class Mirror:
@@ -35,27 +40,21 @@ class Mirror:
         self._empty: dict[tuple[str, str], SegmentLookup] = {}
         self._screens: dict[tuple[str | None, str, str], Screen] = {}
         self._segments_with_rules = {rule.segment for rule in self.rules.values()}
+        self._histories = Histories(len(self.shape.windows_s), self.floor)
+        self._own_segment(DEFAULT_SEGMENT)
 
     async def load(self) -> None:
-        await self.shards.expire()
-        counts: defaultdict[str, dict[Gram, Counts]] = defaultdict(dict)
-        in_default = counts[DEFAULT_SEGMENT]
-        async for _, packed in self.shards.scan(self.floor):
-            for name, gram_counts in self.shards.unpack(packed):
-                if SEGMENT_MARK in name:
-                    gram, segment = gram_and_segment(name)
-                    counts[segment][gram] = gram_counts
-                else:
-                    in_default[name] = gram_counts
+        async for found in self.shards.scan(self.floor):
+            for piece in found.pieces(GRAMS_PER_TURN):
+                self.apply(piece)
+                await asyncio.sleep(0)
         self.seeds = await list_seeds(self._connection)
         seeds = defaultdict(list)
         for info in self.seeds:
             packed = await read_seed(self._connection, info)
             seeds[info.segment].append(msgspec.msgpack.decode(packed, type=Seed))
-        for name in {*counts, *seeds}:
-            self._segments[name] = await asyncio.to_thread(
-                self._new_segment, name, counts[name], seeds[name]
-            )
+        for name, own in seeds.items():
+            await asyncio.to_thread(self._own_segment(name).set_seeds, own)
 
     def warm(self) -> None:
         """Build now what lookups would build when first needed."""
@@ -70,24 +69,31 @@ class Mirror:
             return self._own_segment(name)
         dialect = self.shape.language_of(name), self.shape.syntax_of(name)
         if dialect not in self._empty:
-            self._empty[dialect] = self._new_segment(name, {}, [])
+            self._empty[dialect] = self._new_segment(name)
         return self._empty[dialect]
 
     def segment_names(self) -> list[str]:
         seeded = {info.segment for info in self.seeds}
-        return sorted(name for name, own in self._segments.items() if own.counts or name in seeded)
+        return sorted(name for name, own in self._segments.items() if own.index or name in seeded)
 
     def size(self) -> int:
-        return sum(len(lookup.counts) for lookup in self._segments.values())
+        return sum(len(lookup.index) for lookup in self._segments.values())
 
-    def apply(self, changes: Iterable[tuple[str, Counts]]) -> None:
-        put = self._segments[DEFAULT_SEGMENT].put
-        for name, counts in changes:
-            if SEGMENT_MARK in name:
-                gram, segment = gram_and_segment(name)
-                self._own_segment(segment).put(gram, counts)
-            else:
-                put(name, counts)
+    def apply(self, found: Found) -> None:
+        """Take the records of different grams."""
+        names, counts = found.names, self._histories.take(found)
+        if SEGMENT_MARK not in "".join(names):
+            self._segments[DEFAULT_SEGMENT].put(names, counts)
+            return
+        by_segment: defaultdict[str, dict[Gram, int]] = defaultdict(dict)
+        for place, (gram, segment) in enumerate(map(gram_and_segment, names)):
+            by_segment[segment][gram] = place
+        for segment, places in by_segment.items():
+            self._own_segment(segment).put(list(places), counts[:, list(places.values())])
+
+    def due(self, horizons: list[int]) -> Iterator[Found]:
+        """What to `apply` so that the windows slide."""
+        return self._histories.due(horizons, GRAMS_PER_TURN)
 
     async def set_rules(self, rules: dict[str, Rule]) -> None:
         self.rules = rules
@@ -100,13 +106,11 @@ class Mirror:
 
     def _own_segment(self, name: str) -> SegmentLookup:
         if name not in self._segments:
-            self._segments[name] = self._new_segment(name, {}, [])
+            self._segments[name] = self._new_segment(name)
         return self._segments[name]
 
-    def _new_segment(
-        self, name: str, counts: dict[Gram, Counts], seeds: list[Seed]
-    ) -> SegmentLookup:
-        return SegmentLookup(self.shape, name, self.floor, self._screen(name), counts, seeds)
+    def _new_segment(self, name: str) -> SegmentLookup:
+        return SegmentLookup(self.shape, name, self.floor, self._screen(name))
 
     def _screen(self, segment: str) -> Screen:
         """Segments with the same dialect and no rules of their own share one."""

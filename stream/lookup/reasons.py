@@ -33,7 +33,7 @@ def reason(
         parts.append(f"“{typed.partial}” is read as a typo, which ranks below exact matches.")
     elif tier.source == "fuzzy":
         parts.append("It holds a likely misspelling, so it ranks below the correction.")
-    if not corpus.is_seed and corpus.weight(gram, view) > count:
+    if not corpus.is_seed and corpus.index.weight(gram, view) > count:
         parts.append("Recent searches count extra.")
     if not set(previous).isdisjoint(tail.split()):
         parts.append("It shares a word with the previous search.")

@@ -24,11 +24,11 @@ def from_previous(previous: list[str], typed: Typed, corpus: Corpus, ask: Ask) -
         odds = REPEATED if in_place else REPEATED / (2 if typed.partial else 20)
         for size in range(1, min(corpus.order, len(previous) - start) + 1):
             tail = " ".join(previous[start : start + size])
-            if typed.query_prefix and corpus.weight(f"{size}{tail}", ask.view):
+            if typed.query_prefix and corpus.index.weight(f"{size}{tail}", ask.view):
                 whole = start + size == len(previous)
                 found.append((-odds * (1 if whole else 0.3), tail, f"{size}{tail}", corpus))
         rest = " ".join(previous[start:])
-        if corpus.weight(stem + rest, ask.view):
+        if corpus.index.weight(stem + rest, ask.view):
             found.append((-odds * 1.1, rest, stem + rest, corpus))
         longer = corpus.index.top(f"{stem}{rest} ", ask.view, 3)
         for gram, weight in longer:

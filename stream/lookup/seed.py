@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 
 import msgspec
 
-from stream.core.gram import QUERY, WRITTEN, Counts, Gram
+from stream.core.gram import QUERY, WRITTEN, Gram
 from stream.rules.personal import holds_personal_data
 from stream.text.tokenizer import Tokenizer, TooDeepError
 
@@ -58,15 +57,12 @@ def build_seed(
     return Seed(grams, capped, read, hidden, all_counted=not public)
 
 
-def merged_counts(seeds: Sequence[Seed], floor: int) -> dict[Gram, Counts]:
-    """All seeds added up, as counts in a single window."""
-    merged: dict[Gram, Counts] = {}
-    shared = cache(lambda count: (count,))
+def merged_counts(seeds: Sequence[Seed], floor: int) -> Counter[Gram]:
+    """All seeds added up."""
+    merged: Counter[Gram] = Counter()
     for seed in seeds:
         least = floor if seed.all_counted else 1
-        for gram, count in zip(seed.grams, seed.counts, strict=True):
-            if count >= least:
-                merged[gram] = shared(count + merged[gram][0] if gram in merged else count)
+        merged.update({g: n for g, n in zip(seed.grams, seed.counts, strict=True) if n >= least})
     return merged
 
 

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from stream.core.errors import QuerygramError
-from stream.core.gram import ENTITY, QUERY, WRITTEN, ZERO_HITS, Counts, Gram, written_floor
+from stream.core.floor import at_floor
+from stream.core.gram import ENTITY, QUERY, ZERO_HITS, Gram, Numbers
 from stream.core.shape import Shape, format_window
 from stream.lookup.corpus import Corpus
 from stream.lookup.listing import Lister
@@ -13,7 +16,7 @@ from stream.lookup.seed import Seed, merged_counts
 from stream.lookup.tiers import Tiers
 from stream.lookup.trends import trends
 from stream.ranking import models
-from stream.ranking.leaders import DEEPEST
+from stream.ranking.index import DEEPEST
 from stream.ranking.views import blended_view, burst_view, window_view
 from stream.rules.screen import Screen
 from stream.text.expert_kinds import EXPERT_KINDS
@@ -28,26 +31,12 @@ _PREVIOUS_CHARS = 300
 class SegmentLookup:
     """`window` is a place in a gram's counts. Every answer reflects every earlier `put`."""
 
-    def __init__(
-        self,
-        shape: Shape,
-        segment: str,
-        floor: int,
-        screen: Screen,
-        counts: dict[Gram, Counts],
-        seeds: Sequence[Seed] = (),
-    ) -> None:
+    def __init__(self, shape: Shape, segment: str, floor: int, screen: Screen) -> None:
         self.shape = shape
         self.segment = segment
         self.floor = floor
         self.screen = screen
         self.tokenizer = Tokenizer(shape.language_of(segment), shape.syntax_of(segment))
-        self._written_floor = written_floor(floor)
-        for gram in [gram for gram, n in counts.items() if n[-1] < floor]:
-            if gram[0] != WRITTEN or counts[gram][-1] < self._written_floor:
-                del counts[gram]
-        self.counts = counts
-
         # A window's view has the window's number. The blend comes next, then the bursts.
         windows = range(len(shape.windows_s))
         self._longest, self._blend = windows[-1], len(windows)
@@ -56,28 +45,28 @@ class SegmentLookup:
             blended_view(shape.windows_s, floor),
             *(burst_view(window, floor) for window in windows[:-1]),
         ]
-        self.live = Corpus(counts, views, shape.order, floor, self.tokenizer)
+        self.live = Corpus(views, shape.order, self.tokenizer)
         self.index = self.live.index
         self.seeded: Corpus | None = None
-        if seed_counts := merged_counts(seeds, floor):
-            self.seeded = Corpus(
-                seed_counts, [window_view(0, 1)], shape.order, 1, self.tokenizer, is_seed=True
-            )
-        self._tiers = Tiers(self.live, self.seeded, self.tokenizer)
+        self._tiers = Tiers(self.live, self.tokenizer)
         self._lister = Lister(self.live, self.tokenizer, screen)
+
+    def put(self, grams: Sequence[Gram], counts: Numbers) -> None:
+        """Take the new counts of different grams. Those under the floor are removed."""
+        self.live.put(grams, counts * at_floor(grams, counts, self.floor))
+
+    def set_seeds(self, seeds: Sequence[Seed]) -> None:
+        if counts := merged_counts(seeds, self.floor):
+            self.seeded = Corpus(
+                [window_view(0, 1)], self.shape.order, self.tokenizer, is_seed=True
+            )
+            self.seeded.put(list(counts), np.array([list(counts.values())]))
+            self._tiers.set_seeded(self.seeded)
 
     def warm(self) -> None:
         """Do now what would otherwise hold up a first lookup. Call it before sharing the object."""
-        self.live.warm(range(self._blend + 1), range(len(self.index.views)))
-        if self.seeded is not None:
-            self.seeded.warm([0], [0])
-
-    def put(self, gram: Gram, counts: Counts) -> None:
-        """Take a gram's new counts. Under the floor, it is removed."""
-        if counts[-1] >= self.floor or (gram[0] == WRITTEN and counts[-1] >= self._written_floor):
-            self.live.put(gram, counts)
-        elif gram in self.counts:
-            self.live.put(gram, None)
+        for corpus in filter(None, (self.live, self.seeded)):
+            corpus.vocabulary()
 
     def set_screen(self, screen: Screen) -> None:
         self.screen = screen
@@ -115,16 +104,16 @@ class SegmentLookup:
         view = self._longest if window is None else window
         words = self.tokenizer.words(text)
         context = words[max(0, len(words) - self.shape.order + 1) :]
-        levels = self.live.levels(models.checked_model(model), view, context)
+        levels = models.levels_of(models.checked_model(model), self.index, view, context)
         if self.screen.blocked(" ".join(words)):
             return []
         found: list[NextWord] = []
         for depth in (limit, max(limit, DEEPEST - 2)):
-            ranked = models.ranked_words(levels, view, depth)
+            ranked = models.ranked_words(self.index, levels, depth)
             found = []
             for chance, word, gram in ranked[:depth]:
                 if not self.screen.hidden(close_up(" ".join([*words[-MOST_WORDS:], word]))):
-                    count = self.live.count(gram, view)
+                    count = self.index.count(gram, view)
                     found.append(NextWord(self.live.written("1" + word), count, chance))
                     if len(found) == limit:
                         return found
@@ -152,7 +141,7 @@ class SegmentLookup:
                     recently = f"in the last {format_window(self.shape.windows_s[short])}"
                     shown[key].why = (
                         f"All its votes are {recently}."
-                        if trend.count == self.counts[trend.gram][-1]
+                        if trend.count == self.live.voters(trend.gram)
                         else f"{2**trend.log_ratio:,.1f} times as common {recently} as before."
                     )
                 if len(shown) == limit:
@@ -169,7 +158,7 @@ class SegmentLookup:
         view = self._longest if window is None else window
         start = letter + self._folded_prefix(letter, prefix)
         found: list[GramCount] = []
-        for depth in (max(limit, DEEPEST), len(self.counts)):
+        for depth in (max(limit, DEEPEST), len(self.index)):
             ranked = self.index.top(start, view, depth)
             found = []
             for gram, count in ranked:

@@ -15,7 +15,7 @@ from stream.lookup.corrections import Corrector
 from stream.lookup.entity_lines import entities_of_type, finish_entity
 from stream.lookup.results import Source
 from stream.ranking import models
-from stream.ranking.leaders import DEEPEST
+from stream.ranking.index import DEEPEST
 from stream.ranking.models import Level
 from stream.ranking.typos import SHORTEST_MISSPELLING
 from stream.text.lexicon import stop_words
@@ -44,22 +44,27 @@ class _Reader:
         self.completer = Completer(corpus, stop_words(language))
         self.corrector = Corrector(corpus, language)
 
+    def levels(self, model: str, view: int, typed: Typed) -> list[Level]:
+        return models.levels_of(model, self.corpus.index, view, self.completer.context(typed.words))
+
 
 # A corpus as one lookup sees it: the model's levels for the typed context, and its share.
 _Source = tuple[_Reader, list[Level], Ask, float]
 
 
 class Tiers:
-    def __init__(self, live: Corpus, seeded: Corpus | None, tokenizer: Tokenizer) -> None:
+    def __init__(self, live: Corpus, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         self._stop_words = stop_words(tokenizer.language)
         self._live = _Reader(live, tokenizer.language)
-        self._seeded = None if seeded is None else _Reader(seeded, tokenizer.language)
+        self._seeded: _Reader | None = None
+
+    def set_seeded(self, seeded: Corpus) -> None:
+        self._seeded = _Reader(seeded, self._tokenizer.language)
 
     def of(
         self, typed: Typed, model: str, view: int, previous: list[str], entity_type: str | None
     ) -> Iterator[Tier]:
-        self._live.corpus.forget_if_changed()
         sources = self._sources(typed, model, view)
         corrected, convincing = self._corrected(typed, sources) if typed.words else (None, False)
         if corrected is not None and convincing:
@@ -92,12 +97,12 @@ class Tiers:
 
     def _sources(self, typed: Typed, model: str, view: int) -> list[_Source]:
         live = self._live
-        levels = live.corpus.levels(model, view, live.completer.context(typed.words))
+        levels = live.levels(model, view, typed)
         sources = [(live, levels, Ask(model, view, _SHALLOW), 1.0)]
         if self._seeded is not None:
             seeded, model = self._seeded, models.STUPID_BACKOFF
-            if own := seeded.corpus.levels(model, 0, seeded.completer.context(typed.words)):
-                share = _seed_share(own[0], levels, live.corpus, view)
+            if own := seeded.levels(model, 0, typed):
+                share = _seed_share(own[0], seeded.corpus, levels, live.corpus, view)
                 sources.append((seeded, own, Ask(model, 0, _SHALLOW), share))
         return sources
 
@@ -167,7 +172,7 @@ class Tiers:
         for place in range(max(0, len(words) - _CORRECTED_WORDS), len(words)):
             word, asked = words[place], sources
             for source in sources:
-                if "1" + word in source[0].corpus.counts:
+                if "1" + word in source[0].corpus.index:
                     asked = [source] if len(word) >= SHORTEST_MISSPELLING else []
                     break
             for reader, _, ask, _ in asked:
@@ -192,14 +197,14 @@ class Tiers:
         before = words[place - 1] if place else None
         after = words[place + 1] if place + 1 < len(words) else None
         for other in meant:
-            if before and before not in self._stop_words and f"2{before} {other}" in corpus.counts:
+            if before and before not in self._stop_words and f"2{before} {other}" in corpus.index:
                 return other
             if after is None:
                 # An unfinished word that starts no other is a typo itself, and rules nothing out.
-                holds = corpus.index.grams.holds
+                holds = corpus.index.sorted.holds
                 if holds(f"2{other} {partial if holds('1' + partial) else ''}"):
                     return other
-            elif after not in self._stop_words and f"2{other} {after}" in corpus.counts:
+            elif after not in self._stop_words and f"2{other} {after}" in corpus.index:
                 return other
         return None
 
@@ -211,11 +216,11 @@ def _is_enough(typed: Typed, exact: list[Candidate]) -> bool:
     return bool(typed.words and exact) and len(exact[0][2]) > len(exact[0][1]) + 1
 
 
-def _seed_share(own: Level, levels: list[Level], live: Corpus, view: int) -> float:
+def _seed_share(own: Level, seeded: Corpus, levels: list[Level], live: Corpus, view: int) -> float:
     """Live votes in the seed's own context, or a longer one, outweigh it as they grow."""
     rivals = [level for level in levels if level.prefix[0] >= own.prefix[0]]
     if not rivals:
         return 1.0
-    worth = SEED_VOTERS + SEED_VOTERS_PER_WORD * own.index.tally(own.prefix, 0).grams
+    worth = SEED_VOTERS + SEED_VOTERS_PER_WORD * seeded.index.tally(own.prefix, 0).grams
     voters = live.index.tally(rivals[-1].prefix, view).voters
     return worth / (worth + voters) * models.BACKOFF ** (len(rivals) - 1)

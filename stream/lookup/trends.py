@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from stream.core.gram import QUERY, Gram
-from stream.ranking.index import GramIndex
-from stream.ranking.leaders import DEEPEST
+from stream.ranking.index import DEEPEST, GramIndex
 from stream.ranking.significance import SIGNIFICANT_G2, log_likelihood, log_ratio
 
 # At least twice as common as before.
@@ -27,11 +26,11 @@ def trends(index: GramIndex, prefix: str, window: int, burst_view: int) -> Itera
     earlier_total = total - recent_total
     found = []
     for gram, _ in index.top(QUERY + prefix, burst_view, DEEPEST) if earlier_total > 0 else []:
-        counts = index.counts[gram]
-        table = counts[window], recent_total, counts[-1] - counts[window], earlier_total
+        recent = index.count(gram, window)
+        table = recent, recent_total, index.count(gram, longest) - recent, earlier_total
         effect = log_ratio(*table)
         if effect >= _LEAST_LOG_RATIO and (g2 := log_likelihood(*table)) >= SIGNIFICANT_G2:
-            found.append(Trend(gram, counts[window], g2, effect))
+            found.append(Trend(gram, recent, g2, effect))
     return iter(sorted(found, key=lambda trend: (-trend.g2, trend.gram)))
 
 

@@ -1,228 +1,185 @@
 """The one primitive under every lookup: the heaviest grams that start with a prefix.
 
-A narrow prefix is answered by sorting its grams. A wide one gets a node in a trie, which keeps its
-leaders and its sums, and which `put` updates on its way down. So nothing is ever stale, and the
-cost of an answer doesn't grow with the number of grams.
+Nothing is kept in rank order, so a change costs little. A narrow prefix is answered by sorting its
+grams, and a wide one by NumPy, whose answer is remembered until the next change.
 """
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import compress
+from typing import NamedTuple, TypeAlias, TypeVar
 
-from stream.core.gram import Counts, Gram
-from stream.ranking.leaders import DEEPEST, KEPT, Leaders, Ranked, by_weight
+import numpy as np
+
+from stream.core.gram import Counts, Gram, Numbers
+from stream.ranking.neighbours import Neighbours
 from stream.ranking.sorted_grams import SortedGrams
-from stream.ranking.tally import Tally, packer, unpack, unpack_weight
+from stream.ranking.table import NOTHING, Column, Table, whole
 from stream.ranking.views import View
 
-# A prefix with more grams than this gets a node when it is first asked for.
-_NARROW = 24
-# One with more than this is too slow to scan: it is worked out ahead, from its branches.
-_SCANNABLE = 2_048
-_LONGEST_NODE = 80
-_NEW_GRAMS_PER_WARMING = 128
-_REMEMBERED_TOTALS = 100_000
-_CLOSED = float("inf")
+Ranked: TypeAlias = Sequence[tuple[Gram, int]]
+Answer = TypeVar("Answer")
+
+# A lookup reads this many grams of a prefix at most.
+DEEPEST = 128
+_NARROW = 64
+# The leaders of a prefix with more grams than this are first sought among the heavy ones.
+_VERY_WIDE = 4_096
+_HEAVY_VOTERS = 32
+_REMEMBERED = 1 << 14
 
 
-class _Node:
-    __slots__ = ("branches", "gate", "leaders", "tally")
-
-    def __init__(self) -> None:
-        self.branches: dict[str, _Node] = {}
-        self.leaders: dict[int, Leaders] = {}
-        # A gram with fewer voters than this is under the bar of all these leaders.
-        self.gate = _CLOSED
-        self.tally: int | None = None
+class Tally(NamedTuple):
+    weight: int
+    voters: int
+    # As `voters`, with those of the grams that the view leaves out.
+    votes: int
+    grams: int
+    # Grams with a count of 1, 2, 3 and 4, which Kneser-Ney's discounts come from.
+    ones: int
+    twos: int
+    threes: int
+    fours: int
 
 
 class GramIndex:
-    """Grams of any kind with their counts. A view is named by its place in `views`."""
+    """Grams of any kind with their counts, in columns by each gram's number.
 
-    def __init__(self, counts: dict[Gram, Counts], views: Sequence[View]) -> None:
-        self.counts = counts
+    A view is named by its place in `views`, which start with one for each window. After them come
+    Kneser-Ney's, which rank by predecessors.
+    """
+
+    def __init__(self, views: Sequence[View]) -> None:
         self.views = views
-        self.grams = SortedGrams(counts)
-        self._pack = packer(views)
-        self._root = _Node()
-        self._nodes: dict[str, _Node] = {"": self._root}
-        self._warm_views: dict[str, Sequence[int]] = {}
-        self._new_grams = 0
-        # The view and total weight of narrow contexts, until one of their grams changes.
-        self._totals: dict[str, tuple[int, int]] = {}
+        self._table = table = Table()
+        self.numbers, self.grams = table.numbers, table.names
+        self._windows = [table.new_column() for _ in range(max(v.window for v in views) + 1)]
+        self.neighbours = Neighbours(table, len(self._windows), len(views))
+        # In the longest window. A gram is shown only if it has some.
+        self.voters = self._windows[-1]
+        self.weights = [table.new_column() for _ in views] + self.neighbours.predecessors
+        self.counts = [self._windows[view.window] for view in views] + self.neighbours.predecessors
+        self.sorted, self._heavy = SortedGrams(), SortedGrams()
+        self._size = 0
+        self._forgetters: list[Callable[[], None]] = []
+        self._wide_leaders = self.remembering(self._rank_wide, _REMEMBERED)
+        self.tally = self.remembering(self._tally, _REMEMBERED)
+        # Reports copy the counts in a thread of their own.
+        self._lock = threading.Lock()
 
-    def put(self, gram: Gram, new: Counts | None) -> Counts | None:
-        """Set a gram's counts, or remove it with None. Gives the counts that it had."""
-        old = self.counts.get(gram)
-        if new == old:
-            return old
-        if new is None:
-            voters = self.counts.pop(gram)[-1]
-            self.grams.remove(gram)
-        else:
-            self.counts[gram] = new
-            voters = new[-1]
-            if old is None:
-                self.grams.add(gram)
-            elif old[-1] > voters:
-                voters = old[-1]
-        self._totals.pop(gram[: gram.rfind(" ") + 1 or 1], None)
+    def __len__(self) -> int:
+        return self._size
 
-        branches = self._root.branches
-        for character in gram:
-            node = branches.get(character)
-            if node is None:
-                break
-            if voters >= node.gate:
-                self._tell_leaders(node, gram, old, new)
-            if node.tally is not None:
-                node.tally += (self._pack(new) if new else 0) - (self._pack(old) if old else 0)
-            branches = node.branches
+    def __contains__(self, gram: Gram) -> bool:
+        return self.voters[self.numbers.get(gram, NOTHING)] > 0
 
-        if new is None:
-            self._prune(gram)
-        elif old is None:
-            self._new_grams += 1
-            if not self._new_grams % _NEW_GRAMS_PER_WARMING:
-                self._warm_path(gram)
-        return old
+    def new_column(self) -> Column:
+        return self._table.new_column()
+
+    def remembering(self, work: Callable[..., Answer], most: int) -> Callable[..., Answer]:
+        """`work`, with its answers kept until the next change."""
+        remembered = lru_cache(most)(work)
+        self._forgetters.append(remembered.cache_clear)
+        return remembered
+
+    def put(self, grams: Sequence[Gram], counts: Numbers) -> tuple[list[Gram], list[Gram]]:
+        """Set the counts of different grams; 0 removes one. Gives those added and those removed."""
+        with self._lock:
+            numbers = self._table.find(grams)
+            old, new = whole(self.voters)[numbers], counts[-1]
+            is_new = (old == 0) & (new > 0)
+            added = list(compress(grams, is_new.tolist()))
+            numbers[is_new] = held = list(map(self.neighbours.hold, added))
+            for gram, number in zip(added, held, strict=True):
+                self.sorted.add(gram, number)
+            self._set_counts(numbers, counts)
+
+            for number in numbers[(old >= _HEAVY_VOTERS) != (new >= _HEAVY_VOTERS)].tolist():
+                if self.voters[number] >= _HEAVY_VOTERS:
+                    self._heavy.add(self.grams[number], number)
+                else:
+                    self._heavy.remove(self.grams[number])
+            gone = numbers[(old > 0) & (new == 0)].tolist()
+            removed = [self.grams[number] for number in gone]
+            for gram, number in zip(removed, gone, strict=True):
+                self.sorted.remove(gram)
+                self.neighbours.let_go(number)
+            self._size += len(added) - len(removed)
+        for forget in self._forgetters:
+            forget()
+        return added, removed
+
+    def all_counts(self) -> dict[Gram, Counts]:
+        with self._lock:
+            grams, windows = self.grams.copy(), [column[:] for column in self._windows]
+        return dict(compress(zip(grams, zip(*windows, strict=True), strict=True), windows[-1]))
+
+    def weight(self, gram: Gram, view: int) -> int:
+        return self.weights[view][self.numbers.get(gram, NOTHING)]
+
+    def count(self, gram: Gram, view: int) -> int:
+        return self.counts[view][self.numbers.get(gram, NOTHING)]
+
+    def weight_after(self, context: Gram, view: int) -> int:
+        """The total weight of the n-grams that are a context and one more word."""
+        return self.neighbours.followed[view][self.numbers.get(context, NOTHING)]
+
+    def predecessors_view(self, view: int) -> int:
+        return len(self.views) + self.views[view].window
+
+    def starting(self, prefix: str) -> list[Gram]:
+        return [self.grams[number] for number in self.sorted.starting(prefix)]
 
     def top(self, prefix: str, view: int, limit: int) -> Ranked:
         """Up to `limit` grams with their weights: heaviest first, then by text."""
-        if limit > DEEPEST:
-            return self._weigh(self.grams.starting(prefix), view)[:limit]
-        return self._ranked(prefix, view, limit)[:limit]
+        grams, weights = self.grams, self.weights[view]
+        return [(grams[number], weights[number]) for number in self.leaders(prefix, view, limit)]
 
-    def tally(self, prefix: str, view: int) -> Tally:
-        return unpack(self._packed_tally(prefix), view)
+    def leaders(self, prefix: str, view: int, limit: int) -> Sequence[int]:
+        """As `top`, but only the grams' numbers."""
+        numbers = self.sorted.starting(prefix, _NARROW)
+        if not numbers:
+            return numbers
+        if len(numbers) > _NARROW:
+            rank = self._wide_leaders if limit <= DEEPEST else self._rank_wide
+            return rank(prefix, view, limit)
+        weight = self.weights[view].__getitem__
+        return sorted(filter(weight, numbers), key=weight, reverse=True)[:limit]
 
-    def total_weight(self, prefix: str, view: int) -> int:
-        """As in `tally`, but quicker. The prefix is an n-gram's kind and its context."""
-        known = self._totals.get(prefix)
-        if known is not None and known[0] == view:
-            return known[1]
-        node = self._nodes.get(prefix)
-        if node is not None and node.tally is not None:
-            return unpack_weight(node.tally, view)
-        grams = self.grams.starting(prefix, _NARROW)
-        if len(grams) > _NARROW:
-            return unpack_weight(self._packed_tally(prefix), view)
-        total = sum(map(self.views[view].weigh, map(self.counts.__getitem__, grams)))
-        if len(self._totals) >= _REMEMBERED_TOTALS:
-            self._totals.popitem()
-        self._totals[prefix] = view, total
-        return total
+    def _rank_wide(self, prefix: str, view: int, limit: int) -> Sequence[int]:
+        weights, numbers = self.weights[view], self.sorted.starting(prefix, _VERY_WIDE)
+        if len(numbers) > _VERY_WIDE:
+            if view < len(self.views):
+                heavy = _heaviest(self._heavy.starting(prefix), weights, limit)
+                most_of_others = (_HEAVY_VOTERS - 1) * self.views[view].most_per_voter
+                if len(heavy) == limit and weights[heavy[-1]] > most_of_others:
+                    return heavy
+            numbers = self.sorted.starting(prefix)
+        return _heaviest(numbers, weights, limit)
 
-    def warm(self, kind: str, views: Sequence[int]) -> None:
-        """Work out the widest prefixes of a kind now, and from now on as they become wide."""
-        self._warm_views[kind] = views
-        prefixes = [kind]
-        while prefixes:
-            prefix = prefixes.pop()
-            if self._warm_prefix(prefix):
-                prefixes += self.grams.branches(prefix)
+    def _tally(self, prefix: str, view: int) -> Tally:
+        numbers = whole(self.sorted.starting(prefix))
+        weights, votes = whole(self.weights[view])[numbers], whole(self.counts[view])[numbers]
+        voters = votes[weights > 0]
+        rarest = np.bincount(np.minimum(voters, 5), minlength=5)[1:5].tolist()
+        return Tally(int(weights.sum()), int(voters.sum()), int(votes.sum()), len(voters), *rarest)
 
-    def _ranked(self, prefix: str, view: int, needed: int) -> Ranked:
-        node = self._nodes.get(prefix)
-        if node is not None and (leaders := node.leaders.get(view)) is not None:
-            ranked = leaders.ranked()
-            if len(ranked) >= needed or not leaders.bar_weight:
-                return ranked
-        grams = self.grams.starting(prefix, _SCANNABLE)
-        if not grams:
-            return []
-        if len(grams) <= _NARROW:
-            return self._weigh(grams, view)
-        if len(prefix) > _LONGEST_NODE:
-            return self._weigh(self.grams.starting(prefix), view)
-        if len(grams) <= _SCANNABLE:
-            leaders = Leaders(self._weigh(grams, view))
-        else:
-            leaders = self._merge_branches(prefix, view, needed)
-        node = self._node(prefix)
-        node.leaders[view] = leaders
-        self._set_gate(node)
-        return leaders.ranked()
+    def _set_counts(self, numbers: Numbers, counts: Numbers) -> None:
+        weights = self.weights[: len(self.views)]
+        old = [whole(column)[numbers] for column in weights]
+        new = [view.weigh(counts) for view in self.views]
+        for column, values in zip(self._windows + weights, [*counts, *new], strict=True):
+            whole(column)[numbers] = values
+        self.neighbours.change(numbers, old, new)
 
-    def _merge_branches(self, prefix: str, view: int, needed: int) -> Leaders:
-        found = list(self._weigh([prefix], view)) if prefix in self.counts else []
-        last_known = set()
-        for branch in self.grams.branches(prefix):
-            ranked = self._ranked(branch, view, needed)
-            found += ranked
-            node = self._nodes.get(branch)
-            if node is not None and view in node.leaders and node.leaders[view].bar_weight:
-                last_known.add(ranked[-1])
-        # Branches come in text order, and so do equal weights within each.
-        ranked = by_weight(found)[:KEPT]
-        for place, pair in enumerate(ranked):
-            if pair in last_known:
-                return Leaders(ranked, place + 1)
-        return Leaders(ranked)
 
-    def _weigh(self, grams: list[Gram], view: int) -> Ranked:
-        weights = map(self.views[view].weigh, map(self.counts.__getitem__, grams))
-        return by_weight(list(zip(grams, weights)))  # noqa: B905 - a keyword doubles zip's cost
-
-    def _packed_tally(self, prefix: str) -> int:
-        node = self._nodes.get(prefix)
-        if node is not None and node.tally is not None:
-            return node.tally
-        grams = self.grams.starting(prefix)
-        packed = sum(map(self._pack, map(self.counts.__getitem__, grams)))
-        if len(grams) > _NARROW and len(prefix) <= _LONGEST_NODE:
-            self._node(prefix).tally = packed
-        return packed
-
-    def _node(self, prefix: str) -> _Node:
-        node = self._nodes.get(prefix)
-        if node is None:
-            node = self._nodes[prefix] = self._node(prefix[:-1]).branches[prefix[-1]] = _Node()
-        return node
-
-    def _tell_leaders(
-        self, node: _Node, gram: Gram, old: Counts | None, new: Counts | None
-    ) -> None:
-        for view, leaders in node.leaders.items():
-            weigh = self.views[view].weigh
-            weight, bar = weigh(new) if new else 0, leaders.bar_weight
-            was = weigh(old) if old else 0
-            if weight != was and (weight >= bar or was >= bar):
-                leaders.note(gram, weight)
-                if leaders.bar_weight != bar:
-                    self._set_gate(node)
-
-    def _set_gate(self, node: _Node) -> None:
-        node.gate = min(
-            leaders.bar_weight // self.views[view].most_per_voter
-            for view, leaders in node.leaders.items()
-        )
-
-    def _prune(self, gram: Gram) -> None:
-        """Drop the nodes that the removal of a gram left without any."""
-        length = 1
-        while length <= len(gram) and gram[:length] in self._nodes:
-            length += 1
-        for end in range(length - 1, 0, -1):
-            if self.grams.holds(gram[:end]):
-                return
-            del self._nodes[gram[:end]], self._nodes[gram[: end - 1]].branches[gram[end - 1]]
-
-    def _warm_path(self, gram: Gram) -> None:
-        if gram[0] in self._warm_views:
-            for end in range(1, len(gram)):
-                if not self._warm_prefix(gram[:end]):
-                    return
-
-    def _warm_prefix(self, prefix: str) -> bool:
-        """Whether the prefix is wide enough to need it."""
-        node = self._nodes.get(prefix)
-        views = self._warm_views[prefix[0]]
-        is_context = len(prefix) == 1 or prefix[-1] == " "
-        if node is None or any(view not in node.leaders for view in views):
-            half = _SCANNABLE // 2
-            if len(prefix) > _LONGEST_NODE or len(self.grams.starting(prefix, half)) <= half:
-                return False
-            for view in views:
-                self._ranked(prefix, view, 1)
-        if is_context:
-            self._packed_tally(prefix)
-        return True
+def _heaviest(in_text_order: Column, all_weights: Column, limit: int) -> Sequence[int]:
+    numbers = whole(in_text_order)
+    weights = whole(all_weights).take(numbers)
+    bar = 1
+    if len(numbers) > limit:
+        bar = np.partition(weights, -limit)[-limit] or 1
+    (over,) = (weights >= bar).nonzero()
+    best = (-weights.take(over)).argsort(kind="stable")[:limit]
+    return tuple(numbers.take(over.take(best)).tolist())

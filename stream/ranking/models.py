@@ -11,9 +11,8 @@ import msgspec
 
 from stream.core.errors import QuerygramError
 from stream.core.gram import Gram
-from stream.ranking.index import GramIndex
-from stream.ranking.leaders import DEEPEST
-from stream.ranking.tally import Tally
+from stream.ranking.index import DEEPEST, GramIndex, Tally
+from stream.ranking.neighbours import EMPTY
 
 MLE: Final = "mle"
 STUPID_BACKOFF: Final = "stupid-backoff"
@@ -28,9 +27,9 @@ _USUAL_DISCOUNTS: _Discounts = (0.5, 1.0, 1.5)
 
 
 class Level(msgspec.Struct, gc=False):
-    index: GramIndex
     # The kind and the context: a gram is this and a word.
     prefix: str
+    view: int
     # The probability that each unit of weight is worth.
     scale: float
     discounts: _Discounts | None = None
@@ -42,52 +41,48 @@ def checked_model(name: str | None) -> str:
     return name or DEFAULT_MODEL
 
 
-def context_prefixes(context: Sequence[str]) -> list[str]:
-    """The start of the n-grams that continue the context, and each shorter end of it."""
-    prefixes, text = ["1"], ""
-    for word in reversed(context):
-        text = f"{word} {text}"
-        prefixes.insert(0, "12345"[len(prefixes)] + text)
-    return prefixes
-
-
-def backoff_levels(index: GramIndex, view: int, context: Sequence[str]) -> list[Level]:
-    """Stupid Backoff (Brants et al. 2007): relative frequency, times 0.4 for each word dropped."""
+def levels_of(model: str, index: GramIndex, view: int, context: Sequence[str]) -> list[Level]:
+    if model == KNESER_NEY:
+        return _kneser_ney_levels(index, view, context)
     levels, share = [], 1.0
-    for prefix in context_prefixes(context):
-        if total := index.total_weight(prefix, view):
-            levels.append(Level(index, prefix, share / total))
+    for gram, prefix in _contexts(context):
+        if total := index.weight_after(gram, view):
+            if model == MLE:
+                # Relative frequency after the longest context that anything has followed.
+                return [Level(prefix, view, 1 / total)]
+            levels.append(Level(prefix, view, share / total))
+        # Stupid Backoff (Brants et al. 2007): the same, times 0.4 for each word dropped.
         share *= BACKOFF
     return levels
 
 
-def mle_levels(index: GramIndex, view: int, context: Sequence[str]) -> list[Level]:
-    """Relative frequency after the longest context that anything has followed."""
-    for prefix in context_prefixes(context):
-        if total := index.total_weight(prefix, view):
-            return [Level(index, prefix, 1 / total)]
-    return []
+def _contexts(context: Sequence[str]) -> list[tuple[Gram, str]]:
+    """The context and each shorter end of it: as a gram, and as the start of those after it."""
+    contexts, text = [(EMPTY, "1")], ""
+    for word in reversed(context):
+        text = f"{word} {text}"
+        words = len(contexts)
+        contexts.insert(0, ("012345"[words] + text[:-1], "12345"[words] + text))
+    return contexts
 
 
-def kneser_ney_levels(
-    index: GramIndex, predecessors: GramIndex, view: int, context: Sequence[str]
-) -> list[Level]:
+def _kneser_ney_levels(index: GramIndex, view: int, context: Sequence[str]) -> list[Level]:
     """Interpolated modified Kneser-Ney (Chen and Goodman 1998).
 
     The longest context uses voters, and the shorter ones use numbers of predecessors. The last
     level isn't discounted, since no unseen word needs a share.
     """
-    levels, share, source = [], 1.0, index
-    for prefix in context_prefixes(context):
-        tally = source.tally(prefix, view)
+    levels, share, lower_view = [], 1.0, index.predecessors_view(view)
+    for _, prefix in _contexts(context):
+        tally = index.tally(prefix, view)
         if tally.weight and prefix == "1":
-            levels.append(Level(source, prefix, share / tally.weight))
+            levels.append(Level(prefix, view, share / tally.weight))
         elif tally.weight:
-            one, two, more = discounts = _discounts(source.tally(prefix[0], view))
-            levels.append(Level(source, prefix, share / tally.weight, discounts))
+            one, two, more = discounts = _discounts(index.tally(prefix[0], view))
+            levels.append(Level(prefix, view, share / tally.weight, discounts))
             others = tally.grams - tally.ones - tally.twos
             share *= (one * tally.ones + two * tally.twos + more * others) / tally.voters
-        source = predecessors
+        view = lower_view
     return levels
 
 
@@ -102,45 +97,34 @@ def _discounts(kind: Tally) -> _Discounts:
     return (one, two, more) if two > 0 and more > 0 else _USUAL_DISCOUNTS
 
 
-def probability(levels: Sequence[Level], view: int, word: str) -> tuple[float, Gram]:
+def probability(index: GramIndex, levels: Sequence[Level], word: str) -> tuple[float, Gram]:
     """A word's probability, and the longest n-gram that speaks for it."""
     total, longest = 0.0, ""
     for level in levels:
         gram = level.prefix + word
-        counts = level.index.counts.get(gram)
-        if counts is None:
-            continue
-        weigh, _, window = level.index.views[view]
-        if weight := weigh(counts):
+        number = index.numbers.get(gram)
+        if number and index.voters[number] and (weight := index.weights[level.view][number]):
             longest = longest or gram
             if level.discounts is None:
                 return total + weight * level.scale, longest
-            discount = level.discounts[min(counts[window], 3) - 1]
-            total += weight * level.scale * (1 - discount / counts[window])
+            count = index.counts[level.view][number]
+            total += weight * level.scale * (1 - level.discounts[min(count, 3) - 1] / count)
     return total, longest
 
 
-def candidate_words(levels: Sequence[Level], view: int, partial: str, depth: int) -> set[str]:
-    """The `depth` heaviest words of each level that start with `partial`."""
-    return {
-        gram[len(level.prefix) :]
-        for level in levels
-        for gram, _ in level.index.top(level.prefix + partial, view, depth)
-    }
-
-
-def ranked_words(levels: Sequence[Level], view: int, limit: int) -> list[tuple[float, str, Gram]]:
+def ranked_words(
+    index: GramIndex, levels: Sequence[Level], limit: int
+) -> list[tuple[float, str, Gram]]:
     """(probability, word, gram), likeliest first; the first `limit` are those to rely on."""
     for depth in (limit + 2, DEEPEST) if limit + 2 < DEEPEST else (limit,):
-        scored = [
-            (probability(levels, view, w), w) for w in candidate_words(levels, view, "", depth)
-        ]
+        tops = [(level, index.top(level.prefix, level.view, depth)) for level in levels]
+        words = {gram[len(level.prefix) :] for level, top in tops for gram, _ in top}
+        scored = [(probability(index, levels, word), word) for word in words]
         ranked = sorted(
             ((p, word, gram) for (p, gram), word in scored), key=lambda r: (-r[0], r[1])
         )
         # No word that was left out can have more than the last weight taken at each level.
-        tops = [(level.index.top(level.prefix, view, depth), level.scale) for level in levels]
-        bound = sum(top[-1][1] * scale for top, scale in tops if len(top) == depth)
+        bound = sum(top[-1][1] * level.scale for level, top in tops if len(top) == depth)
         if not bound or ranked[limit - 1][0] > bound:
             break
     return ranked

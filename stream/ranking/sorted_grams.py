@@ -1,9 +1,10 @@
 """Grams in text order, so that those with one prefix lie together."""
 
-from bisect import bisect_left, insort
-from collections.abc import Iterable, Iterator
+from array import array
+from bisect import bisect_left
 
 from stream.core.gram import Gram
+from stream.ranking.table import NOTHING, Column
 
 _CHUNK = 512
 # Sorts after every character of a gram.
@@ -13,57 +14,47 @@ _LAST = "\U0010ffff"
 class SortedGrams:
     """A chunked sorted list. A general one takes several times as long to find a short range."""
 
-    def __init__(self, grams: Iterable[Gram]) -> None:
-        ordered = [*sorted(grams), _LAST * 2]
-        self._chunks = [ordered[at : at + _CHUNK] for at in range(0, len(ordered), _CHUNK)]
-        self._lasts = [chunk[-1] for chunk in self._chunks]
+    def __init__(self) -> None:
+        self._grams = [[_LAST * 2]]
+        self._numbers = [array("q", [NOTHING])]
+        self._lasts = [_LAST * 2]
 
-    def add(self, gram: Gram) -> None:
-        number = bisect_left(self._lasts, gram)
-        chunk = self._chunks[number]
-        insort(chunk, gram)
-        if len(chunk) > 2 * _CHUNK:
-            self._chunks[number : number + 1] = chunk[:_CHUNK], chunk[_CHUNK:]
-            self._lasts.insert(number, chunk[_CHUNK - 1])
+    def add(self, gram: Gram, number: int) -> None:
+        chunk = bisect_left(self._lasts, gram)
+        grams, numbers = self._grams[chunk], self._numbers[chunk]
+        place = bisect_left(grams, gram)
+        grams.insert(place, gram)
+        numbers.insert(place, number)
+        if len(grams) > 2 * _CHUNK:
+            self._grams[chunk : chunk + 1] = grams[:_CHUNK], grams[_CHUNK:]
+            self._numbers[chunk : chunk + 1] = numbers[:_CHUNK], numbers[_CHUNK:]
+            self._lasts.insert(chunk, grams[_CHUNK - 1])
 
     def remove(self, gram: Gram) -> None:
-        number = bisect_left(self._lasts, gram)
-        chunk = self._chunks[number]
-        del chunk[bisect_left(chunk, gram)]
-        if chunk:
-            self._lasts[number] = chunk[-1]
+        chunk = bisect_left(self._lasts, gram)
+        grams, numbers = self._grams[chunk], self._numbers[chunk]
+        place = bisect_left(grams, gram)
+        del grams[place], numbers[place]
+        if grams:
+            self._lasts[chunk] = grams[-1]
         else:
-            del self._chunks[number], self._lasts[number]
+            del self._grams[chunk], self._numbers[chunk], self._lasts[chunk]
 
-    def starting(self, prefix: str, most: float = float("inf")) -> list[Gram]:
-        """The grams that start with `prefix`. It may stop early once it has more than `most`."""
-        number = bisect_left(self._lasts, prefix)
-        chunk = self._chunks[number]
-        start = bisect_left(chunk, prefix)
-        if not chunk[start].startswith(prefix):
-            return []
-        end = prefix + _LAST
-        found = chunk[start : bisect_left(chunk, end, start)]
-        while chunk[-1] < end and len(found) <= most:
-            number += 1
-            chunk = self._chunks[number]
-            found += chunk[: bisect_left(chunk, end)]
+    def starting(self, prefix: str, most: float = float("inf")) -> Column:
+        """The numbers of the grams with a prefix. It may stop once it has more than `most`."""
+        chunk = bisect_left(self._lasts, prefix)
+        grams, end = self._grams[chunk], prefix + _LAST
+        start = stop = bisect_left(grams, prefix)
+        if grams[start] < end:
+            stop = bisect_left(grams, end, start)
+        found = self._numbers[chunk][start:stop]
+        while stop == len(grams) and len(found) <= most:
+            chunk += 1
+            grams = self._grams[chunk]
+            stop = len(grams) if grams[-1] < end else bisect_left(grams, end)
+            found += self._numbers[chunk][:stop]
         return found
 
     def holds(self, prefix: str) -> bool:
-        return self._first_from(prefix).startswith(prefix)
-
-    def branches(self, prefix: str) -> Iterator[str]:
-        """Each way to lengthen `prefix` by one character that some gram starts with."""
-        after = prefix + "\0"
-        while True:
-            gram = self._first_from(after)
-            if gram[0] == _LAST or not gram.startswith(prefix):
-                return
-            branch = gram[: len(prefix) + 1]
-            yield branch
-            after = prefix + chr(ord(branch[-1]) + 1)
-
-    def _first_from(self, text: str) -> Gram:
-        chunk = self._chunks[bisect_left(self._lasts, text)]
-        return chunk[bisect_left(chunk, text)]
+        grams = self._grams[bisect_left(self._lasts, prefix)]
+        return grams[bisect_left(grams, prefix)].startswith(prefix)

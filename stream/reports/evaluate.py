@@ -12,7 +12,7 @@ from stream.core.errors import QuerygramError
 from stream.core.gram import QUERY
 from stream.core.search import Drop, Search
 from stream.lookup.segment import SegmentLookup
-from stream.ranking.leaders import DEEPEST
+from stream.ranking.index import DEEPEST
 from stream.ranking.models import DEFAULT_MODEL, MODELS
 from stream.reports.report import Cell, Report, rows_of, share
 from stream.text.tokenizer import Tokenizer, TooDeepError

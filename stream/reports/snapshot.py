@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+import numpy as np
+
 from stream.core.errors import QuerygramError
 from stream.core.gram import ENTITY, QUERY, WRITTEN, ZERO_HITS
 from stream.core.shape import format_window
@@ -21,7 +23,7 @@ class Snapshot:
         self.tokenizer = lookup.tokenizer
         self.language = lookup.tokenizer.language
         self._screen = lookup.screen
-        self._counts = lookup.counts.copy()
+        self._counts = lookup.index.all_counts()
         self._window = -1 if window is None else self.shape.window_number(window)
         self.window_s = self.shape.windows_s[self._window]
         self.window = format_window(self.window_s)
@@ -76,5 +78,7 @@ class Snapshot:
     def _forms(self) -> Corpus:
         forms = [gram for gram in self._counts if gram[0] == WRITTEN]
         grams = [*forms, *(form[1:].partition("\t")[0] for form in forms)]
-        counts = {gram: self._counts[gram] for gram in grams if gram in self._counts}
-        return Corpus(counts, [window_view(0, 1)], self.shape.order, self.floor, self.tokenizer)
+        voters = {gram: self._counts[gram][-1] for gram in grams if gram in self._counts}
+        corpus = Corpus([window_view(0, 1)], self.shape.order, self.tokenizer)
+        corpus.put(list(voters), np.array([list(voters.values())], np.int64))
+        return corpus

@@ -27,7 +27,6 @@ class ShardKeys(NamedTuple):
 
     grams: str
     pages: str
-    journal: str
     feed: str
     state: str
 

@@ -18,11 +18,11 @@ def _text(name: str) -> str:
 _ON_GRAMS = ("shard", "record", "pages")
 
 VOTE = Script("vote", *_ON_GRAMS)
-EXPIRE = Script("expire", "shard", "record", "sweep")
+SWEEP = Script("sweep", "shard", "record")
 FORGET_VOTER = Script("forget_voter", *_ON_GRAMS)
 ERASE = Script("erase", *_ON_GRAMS)
-SCRUB_JOURNAL = Script("scrub_journal", "shard")
 SCAN = Script("scan", "shard", "record")
+HORIZONS = Script("horizons", "shard")
 SUBSCRIBE = Script("subscribe", "shard")
 CHANGES = Script("changes")
 MERGE_RECORDS = Script("merge_records")

@@ -2,13 +2,16 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
 import msgspec
 
-from stream.core.gram import Counts, written_floor
+from stream.core.floor import at_floor, written_floor
+from stream.core.gram import Counts
 from stream.core.search import MAX_SEGMENTS
 from stream.store import keys, scripts
+from stream.store.cells import NO_RECORD, measure
 from stream.store.checkpoint import Checkpoint
 from stream.store.connection import Argument, Connection
 from stream.store.scripts import Script
@@ -21,18 +24,24 @@ _pack = msgspec.msgpack.Encoder().encode
 _unpack = msgspec.msgpack.Decoder().decode
 
 
-class Expiry(NamedTuple):
-    """The state of expiry after one round."""
-
-    behind: list[int]
-    overdue_s: float
-    next_tick_s: float
-
-
 class Changes(NamedTuple):
     cursors: list[bytes]
     more: bool
-    packed: list[bytes]
+    # For each shard, the stored names of the grams that changed.
+    names: list[list[str]]
+
+
+class Found(NamedTuple):
+    """Grams by stored name, with their records. Under the floor, for all that is known yet."""
+
+    names: list[str]
+    records: list[bytes]
+    # As from `Shards.horizons`, and no older than the records.
+    horizons: list[int]
+
+    def pieces(self, size: int) -> Iterator["Found"]:
+        for at in range(0, len(self.names), size):
+            yield Found(self.names[at : at + size], self.records[at : at + size], self.horizons)
 
 
 def pack_values(*values: object) -> bytes:
@@ -66,26 +75,19 @@ class Shards:
             script, [(self.keys[shard], (timing, *arguments)) for shard, arguments in calls]
         )
 
-    async def expire_some(
-        self, shards: Sequence[int] = range(keys.SHARDS), calls: int = 1
-    ) -> Expiry:
-        replies = await self.run(scripts.EXPIRE, [(s, ()) for _ in range(calls) for s in shards])
-        last = dict(zip(shards, replies[-len(shards) :], strict=True))
-        return Expiry(
-            behind=[shard for shard, (overdue_ms, _) in last.items() if overdue_ms >= 0],
-            overdue_s=max(0, *(overdue_ms for overdue_ms, _ in last.values())) / 1000,
-            next_tick_s=replies[-1][1] / 1000,
-        )
+    async def sweep(self, watch_overdue_s: Callable[[float], None] = lambda seconds: None) -> float:
+        """Remove dead votes, if that is due. Returns the seconds until it may be again."""
+        shards: Sequence[int] = range(keys.SHARDS)
+        while shards:
+            replies = await self.run(scripts.SWEEP, [(shard, ()) for shard in shards])
+            overdue_ms = [overdue_ms for overdue_ms, _ in replies]
+            watch_overdue_s(max(0, *overdue_ms) / 1000)
+            shards = [shard for shard, ms in zip(shards, overdue_ms, strict=True) if ms >= 0]
+        return float(replies[-1][1] / 1000)
 
-    async def expire(self, watch: Callable[[Expiry], None] | None = None) -> Expiry:
-        """Remove all that is due."""
-        expiry = await self.expire_some()
-        while True:
-            if watch:
-                watch(expiry)
-            if not expiry.behind:
-                return expiry
-            expiry = await self.expire_some(expiry.behind, calls=4)
+    async def horizons(self) -> list[int]:
+        """For each window, the oldest tick that is in it now."""
+        return list((await self.run(scripts.HORIZONS, [(0, ())]))[0])
 
     async def subscribe(self, floor: int) -> list[bytes]:
         """Start a feed of changes to grams at or over the floor. Returns its cursors."""
@@ -101,21 +103,32 @@ class Shards:
         return Changes(
             cursors=[reply[0] for reply in replies],
             more=any(reply[1] for reply in replies),
-            packed=[packed for reply in replies for packed in reply[2:]],
+            names=[list(chain.from_iterable(map(_unpack, reply[2:]))) for reply in replies],
         )
 
-    def unpack(self, packed: bytes) -> Iterator[tuple[str, Counts]]:
-        """The stored names and counts in one change, or in one step of a scan."""
-        flat = _unpack(packed)
-        width = len(self.windows_s) + 1
-        return zip(
-            flat[::width], zip(*(flat[k::width] for k in range(1, width)), strict=True), strict=True
+    async def read(self, names_by_shard: list[list[str]]) -> Found:
+        asked = zip(self.keys, names_by_shard, strict=True)
+        replies = await self.connection.call_all(
+            [("HMGET", own.grams, *names) for own, names in asked if names]
         )
+        records = [record or NO_RECORD for reply in replies for record in reply]
+        return Found(list(chain.from_iterable(names_by_shard)), records, await self.horizons())
 
-    async def scan(self, floor: int) -> AsyncIterator[tuple[int, bytes]]:
-        """Yields how many grams a step looked at, and packed those at or over the floor."""
-        async for _, looked_at, packed in self._walk(scripts.SCAN, floor, written_floor(floor)):
-            yield looked_at, packed
+    async def scan(self, floor: int) -> AsyncIterator[Found]:
+        """Yields every gram at or over the floor, some perhaps twice."""
+        steps = self._walk(scripts.SCAN, floor, written_floor(floor))
+        async for _, _, (names, records, horizons) in steps:
+            if records:
+                yield Found(_unpack(names), records, horizons)
+
+    async def counts(self, floor: int) -> dict[str, Counts]:
+        """The grams at or over the floor, by stored name."""
+        counted: dict[str, Counts] = {}
+        async for names, records, horizons in self.scan(floor):
+            counts = measure(records, horizons).counts
+            pairs = zip(names, zip(*counts.tolist(), strict=True), strict=True)
+            counted.update(compress(pairs, at_floor(names, counts, floor).tolist()))
+        return counted
 
     async def forget_voter(self, voter: bytes) -> AsyncIterator[tuple[int, int]]:
         """Yields how many grams a step looked at, and how many votes it removed."""
@@ -124,26 +137,15 @@ class Shards:
 
     async def erase(self, doomed: Callable[[str], bool]) -> AsyncIterator[tuple[int, int]]:
         """Remove grams by stored name. Yields as `forget_voter` does, but counts grams."""
-        async for shard, looked_at, packed in self._walk(scripts.SCAN, 0, 0):
-            names = [name for name, _ in self.unpack(packed) if doomed(name)]
+        async for shard, looked_at, (packed, *_) in self._walk(scripts.SCAN, 0, 0):
+            names = list(filter(doomed, _unpack(packed)))
             if names:
                 await self.run(scripts.ERASE, [(shard, (_pack(names),))])
             yield looked_at, len(names)
 
-    async def scrub_journal(self) -> None:
-        """Remove the last trace of grams that were forgotten or erased."""
-        async for _ in self._walk(scripts.SCRUB_JOURNAL):
-            pass
-
     async def size(self) -> int:
         """The number of grams, over the floor or not."""
         return sum(await self.connection.call_all([("HLEN", own.grams) for own in self.keys]))
-
-    async def size_at(self, floor: int) -> int:
-        """The number of grams at or over the floor."""
-        return sum([len(_unpack(packed)) async for _, packed in self.scan(floor)]) // (
-            len(self.windows_s) + 1
-        )
 
     async def checkpoints(self) -> dict[str, Checkpoint]:
         """For each source, the point that every shard has reached."""

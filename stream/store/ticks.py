@@ -2,16 +2,14 @@
 
 TICK_MS = 500
 EPOCH_MS = 1_577_836_800_000
-TICK_BYTES = 4
 VOTER_BYTES = 6
-VOTE_BYTES = TICK_BYTES + VOTER_BYTES
 
 
 def steps_of(windows_s: tuple[int, ...]) -> list[int]:
     """For each window, the number of ticks that it slides by at a time.
 
     A vote may outlast its window by 1/60 of it, or by 1 s. The step takes most of that, and the
-    rest is for expiry and readers to catch up. Each step is a multiple of the one before, so that
+    rest is for readers to catch up. Each step is a multiple of the one before, so that
     votes counted together in a short window also leave the longer ones together.
     """
     steps = []

@@ -96,8 +96,7 @@ def _compare(deployment, endpoint, redis_url, expected):
 async def _stored_counts(redis_url):
     connection = await Connection.open(redis_url)
     try:
-        shards = Shards(connection, 0, parse_windows(WINDOWS))
-        return {n: c async for _, packed in shards.scan(1) for n, c in shards.unpack(packed)}
+        return await Shards(connection, 0, parse_windows(WINDOWS)).counts(1)
     finally:
         await connection.close()
 

@@ -9,8 +9,10 @@ from stream.lookup.segment import SegmentLookup
 from stream.rules.rule import Rule
 from stream.rules.screen import Screen
 from stream.text.tokenizer import Tokenizer, TooDeepError
+from tests.support.lookups import put
 
-# Each search with its number of voters.
+# Each search with its number of voters.from tests.support.lookups import put
+
 SEARCHES = {
     "xolair.prn and zeig.au": 3,
     "xolair.prn or omalizumab.tw.": 6,
@@ -31,7 +33,9 @@ def lookup_of(searches=SEARCHES, rules=()):
         voters.update(dict.fromkeys(tokenizer.grams(text, 3), count))
     counts = {gram: (count,) * 3 for gram, count in voters.items()}
     screen = Screen(rules, "default", tokenizer)
-    return SegmentLookup(Shape(syntax="expert"), "default", 3, screen, counts)
+    lookup = SegmentLookup(Shape(syntax="expert"), "default", 3, screen)
+    put(lookup, counts)
+    return lookup
 
 
 def lines(text, limit=10, **options):

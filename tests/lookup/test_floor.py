@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as some
 
 from stream.ranking.models import MODELS
-from tests.support.lookups import DAY, HOUR, counts_of, crowd, lookup_of, move_to
+from tests.support.lookups import DAY, HOUR, counts_of, crowd, lookup_of, move_to, put
 
 WORDS = ["heart", "hearth", "health", "pills", "pillow", "secret", "secrete", "of"]
 TYPED = ["", "h", "hea", "heart ", "secre", "sercet", "pils ", "haert p", "heart of ", "heartpills"]
@@ -42,8 +42,7 @@ def test_answers_are_those_of_a_store_that_never_saw_a_gram_under_the_floor(earl
 
     shown = {gram: counts for gram, counts in counts_of(PAST + now).items() if counts[-1] >= 3}
     innocent = lookup_of({})
-    for gram, counts in shown.items():
-        innocent.put(gram, counts)
+    put(innocent, shown)
     found = answers(lookup, previous)
     assert found == answers(innocent, previous)
 

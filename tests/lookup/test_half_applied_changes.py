@@ -9,6 +9,7 @@ from stream.lookup.segment import SegmentLookup
 from stream.ranking.models import MODELS
 from stream.rules.screen import Screen
 from stream.text.tokenizer import Tokenizer
+from tests.support.lookups import put
 
 WORDS = ["heart", "hearts", "haert", "the", "of", "failure", "failed", "cafe", "w1x", "w12x"]
 
@@ -16,7 +17,7 @@ WORDS = ["heart", "hearts", "haert", "the", "of", "failure", "failed", "cafe", "
 @pytest.mark.parametrize("seed", range(8))
 def test_lookups_answer_whatever_grams_have_arrived(seed):
     chance, screen = random.Random(seed), Screen([], "default", Tokenizer())
-    lookup = SegmentLookup(Shape(windows_s=(20, 120)), "default", 3, screen, {})
+    lookup = SegmentLookup(Shape(windows_s=(20, 120)), "default", 3, screen)
     lookup.warm()
     for _ in range(700):
         words = chance.choices(WORDS, k=chance.randint(1, 3))
@@ -24,7 +25,7 @@ def test_lookups_answer_whatever_grams_have_arrived(seed):
         if chance.random() < 0.1:
             gram = f"w{gram}\t{gram[1:].replace('e', 'é')}"
         count = chance.choice([0, 0, 2, 3, 4, 9, 200])
-        lookup.put(gram, (chance.choice([0, count // 2, count]), count))
+        put(lookup, {gram: (chance.choice([0, count // 2, count]), count)})
 
         line = " ".join(chance.choices(WORDS, k=chance.randint(1, 4))) + " "
         text, window = line[: chance.randrange(len(line) + 1)], chance.choice([None, 0, 1])

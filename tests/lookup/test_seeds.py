@@ -19,7 +19,7 @@ def test_a_document_gives_phrases_that_stop_at_punctuation():
     text = "We gave beta blockers to ten of the patients. Renal failure, alas, followed in two."
     lookup = lookup_of({}, seed=[(text, None)])
     assert lines(lookup, "beta b")[0] == "beta blockers"
-    assert "2patients renal" not in lookup.seeded.counts
+    assert "2patients renal" not in lookup.seeded.index
 
 
 def test_live_counts_overtake_a_seed_which_still_fills_gaps():

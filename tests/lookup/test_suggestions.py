@@ -6,7 +6,7 @@ from stream.core.shape import Shape
 from stream.ranking.models import MODELS
 from stream.rules.rule import Rule
 from stream.rules.screen import Screen
-from tests.support.lookups import DAY, crowd, later, lines, lookup_of, move_to, random_searches
+from tests.support.lookups import DAY, crowd, later, lines, lookup_of, move_to, put, random_searches
 
 WORDS = [start + end for start in ("hea", "car", "b") for end in ("rt", "rts", "lth", "ring", "d")]
 WORDS += ["of", "the", *(f"b{n}x" for n in range(40))]
@@ -108,9 +108,9 @@ def test_an_updated_lookup_answers_as_a_new_one(order):
 def test_a_lookup_between_two_updates_of_one_search_does_not_fail():
     generator = random.Random(5)
     lookup = lookup_of({"heart of the card bring": 9, "heart health": 3})
-    grams = list(lookup.counts)
+    grams = list(lookup.index.all_counts())
     for _ in range(400):
-        lookup.put(generator.choice(grams), (generator.choice([0, 3, 9]),) * 3)
+        put(lookup, {generator.choice(grams): (generator.choice([0, 3, 9]),) * 3})
         for typed in ("he", "heart ", "heart of t", "the c", "haert o", "heartof"):
             found = lookup.suggest(typed, model=generator.choice(MODELS))
             assert all(line.count >= 3 for line in found)
@@ -156,10 +156,10 @@ def test_one_singular_may_stand_beside_its_plural_if_it_begins_other_searches():
 
 def test_the_previous_search_raises_related_lines_and_is_not_kept():
     lookup = lookup_of({"diet pills": 9, "diet for gout": 4, "gout": 3})
-    before = dict(lookup.counts)
+    before = lookup.index.all_counts()
     assert lines(lookup, "diet ", previous="Gout symptoms")[0] == "diet for gout"
     assert lines(lookup, "diet ")[0] == "diet pills"
-    assert lookup.counts == before
+    assert lookup.index.all_counts() == before
 
 
 def test_a_block_hides_words_that_only_meet_in_the_line():
@@ -179,8 +179,8 @@ def test_a_pin_comes_first_and_once():
 
 def test_entities_are_typed_finished_and_can_be_asked_for():
     lookup = lookup_of({"acute heart failure": 3, "heart valve": 2, "heparin": 4, "help": 9})
-    lookup.put("eheart failure\tDisease", (0, 0, 3))
-    lookup.put("eheparin\tChemical", (0, 0, 4))
+    put(lookup, {"eheart failure\tDisease": (0, 0, 3)})
+    put(lookup, {"eheparin\tChemical": (0, 0, 4)})
     types = {line.text: line.type for line in lookup.suggest("he")}
     assert types == {"help": None, "heparin": "Chemical", "heart failure": "Disease"}
     assert lines(lookup, "he", entity_type="disease") == ["heart failure"]

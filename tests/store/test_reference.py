@@ -29,7 +29,7 @@ def vote_of(search, arrival_ms):
 
 
 async def assert_equals_reference(counter, votes):
-    shown = (await counter.lookup()).counts
+    shown = await counter.shown()
     for number, window_s in enumerate(counter.store.stored.shape.windows_s):
         stored = await counter.counts(number)
         reference.assert_matches(stored, votes, counter.now_ms, window_s)
@@ -71,8 +71,18 @@ async def test_counts_equal_the_reference_on_a_random_stream(any_redis_url, tmp_
             await assert_equals_reference(counter, votes)
 
         await counter.wait(windows_s[-1] * 61 / 60 + 2)
-        assert not (await counter.lookup()).counts
+        assert not await counter.shown()
         assert await counter.keys_with_votes() == 0
+
+
+@pytest.mark.parametrize("voters", [64, 65, 3_000])
+async def test_a_crowd_counts_once_however_often_it_returns(embedded_url, tmp_path, voters):
+    async with clocked_counter(embedded_url, tmp_path, windows="10s,1m", settle=0) as counter:
+        for _ in range(25):
+            await counter.send(searches_by(voters, "sale"))
+            assert (await counter.shown())["qsale"] == (voters, voters)
+            await counter.wait(12)
+            assert (await counter.shown())["qsale"] == (0, voters)
 
 
 async def test_dead_votes_leave_redis_while_traffic_goes_on(embedded_url, tmp_path):
@@ -90,8 +100,8 @@ async def test_dead_votes_leave_redis_while_traffic_goes_on(embedded_url, tmp_pa
 async def test_grams_that_a_lower_floor_shows_still_slide(embedded_url, tmp_path):
     async with clocked_counter(embedded_url, tmp_path, windows="10s,1h") as counter:
         await counter.send([Search("sofa", "a")])
-        assert (await counter.lookup()).counts == {}
+        assert await counter.shown() == {}
         await counter.store.update(floor=1)
-        assert (await counter.lookup()).counts["qsofa"] == (1, 1)
+        assert (await counter.shown())["qsofa"] == (1, 1)
         await counter.wait(12)
-        assert (await counter.lookup()).counts["qsofa"] == (0, 1)
+        assert (await counter.shown())["qsofa"] == (0, 1)

@@ -58,19 +58,21 @@ class ClockedCounter:
 
     async def wait(self, seconds):
         self.now_ms += round(seconds * 1000)
-        await self.store.shards.expire()
+        await self.store.shards.sweep()
 
     async def counts(self, window=-1):
         """Straight from Redis, under the floor too."""
-        shards = self.store.shards
-        steps = [packed async for _, packed in shards.scan(1)]
-        return {n: c[window] for packed in steps for n, c in shards.unpack(packed) if c[window]}
+        counts = await self.store.shards.counts(1)
+        return {name: own[window] for name, own in counts.items() if own[window]}
 
     async def queries(self, window=-1):
         return {g[1:]: n for g, n in (await self.counts(window)).items() if g[0] == "q"}
 
     async def lookup(self, segment="default"):
         return (await self.follower.catch_up()).segment(segment)
+
+    async def shown(self):
+        return (await self.lookup()).index.all_counts()
 
     async def suggested(self, text):
         return [found.text for found in (await self.lookup()).suggest(text, 10)]
@@ -80,7 +82,7 @@ class ClockedCounter:
 
     async def keys_with_votes(self):
         keys = self.store.shards.keys
-        commands = [("EXISTS", own.grams, own.pages, own.journal, own.feed) for own in keys]
+        commands = [("EXISTS", own.grams, own.pages, own.feed) for own in keys]
         return sum(await self.store.connection.call_all(commands))
 
 

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+import numpy as np
+
 from stream.core.shape import Shape
 from stream.lookup.seed import build_seed
 from stream.lookup.segment import SegmentLookup
@@ -38,16 +40,24 @@ def lookup_of(searches, floor=3, seed=(), rules=(), shape=SHAPE):
     counts = counts_of(crowd(searches) if isinstance(searches, dict) else searches, shape)
     seeds = [build_seed(seed, tokenizer, shape.order, floor)]
     screen = Screen(rules, "default", tokenizer)
-    lookup = SegmentLookup(shape, "default", floor, screen, counts, seeds)
+    lookup = SegmentLookup(shape, "default", floor, screen)
+    put(lookup, counts)
+    lookup.set_seeds(seeds)
     lookup.warm()
     return lookup
 
 
 def move_to(lookup, searches):
-    """Update a lookup gram by gram, as its mirror would."""
+    """Update a lookup a few grams at a time, as its mirror would."""
     counts = counts_of(searches, lookup.shape)
-    for gram in sorted({*counts, *lookup.counts}):
-        lookup.put(gram, counts.get(gram, (0,) * len(lookup.shape.windows_s)))
+    grams, none = sorted({*counts, *lookup.index.all_counts()}), (0,) * len(lookup.shape.windows_s)
+    for first in range(5):
+        put(lookup, {gram: counts.get(gram, none) for gram in grams[first::5]})
+
+
+def put(lookup, counts):
+    if counts:
+        lookup.put(list(counts), np.array(list(counts.values())).T)
 
 
 def lines(lookup, text, *arguments, **options):

@@ -2,7 +2,7 @@
 -- The changes that follow change ARGV[1], for a reader whose floor is ARGV[2].
 -- Returns nothing if some are gone, or else: the last one given, whether more wait, the changes.
 
-local FEED, STATE = KEYS[4], KEYS[5]
+local FEED, STATE = KEYS[3], KEYS[4]
 local latest, floor = unpack(redis.call('HMGET', STATE, 'feed', 'floor'))
 if not floor or tonumber(floor) > tonumber(ARGV[2]) then return {} end
 if (latest or '0-0') == ARGV[1] then return {ARGV[1], 0} end

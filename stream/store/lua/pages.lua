@@ -1,42 +1,46 @@
 -- A large gram's votes, spread by voter over small pages, so that a vote costs the same however
--- popular its gram is. Pages are added one at a time (linear hashing).
+-- popular its gram is. A page only answers "when did this voter last vote?".
 --
--- A page only answers "when did this voter last vote?". A dead vote in it means "never", so it
--- can wait for the sweep. Its votes are in the order of their arrival.
+-- A voter's first three bytes are its place. A page holds a range of places, and is named for the
+-- first. Pages are halved one at a time, from the lowest range up (linear hashing).
 
-local VOTES_PER_PAGE = 24
+local PLACES = 2 ^ 24
 local PAGE_NAME = '>sI3'
 
 local function page_count_of(record)
-  local page_count = read('>I4', record, 5)
-  local _, exponent = math.frexp(page_count - 1)
-  -- The second value is the power of two from there on.
-  return page_count, 2 ^ exponent
+  return (read('>I4', record, 7))
 end
 
--- `hash` is the voter's first three bytes.
-local function page_of(name, hash, page_count, span)
-  local number = hash % span
-  return pack(PAGE_NAME, name, number < page_count and number or number - span / 2)
+-- The width of a page that has yet to be halved in this round, and where the first such starts.
+local function page_layout(page_count)
+  local _, exponent = math.frexp(page_count)
+  local whole_pages = 2 ^ (exponent - 1)
+  local width = PLACES / whole_pages
+  return width, (page_count - whole_pages) * width
 end
 
-local function load_page(name)
-  local page = pages[name]
-  if page == nil then page = call('HGET', PAGES, name) end
-  return page
+-- The name of the page for a place, and the place at which the next page starts.
+local function page_at(name, place, width, halved_below)
+  if place < halved_below then width = width / 2 end
+  local start = place - place % width
+  return pack(PAGE_NAME, name, start), start + width
+end
+
+local function load_page(page_name)
+  local page = pages[page_name]
+  if page == nil then page = call('HGET', PAGES, page_name) end
+  return page or ''
 end
 
 -- Overwrites whatever an earlier life of the gram left under the new page's name.
 local function add_page(name, page_count)
-  local _, exponent = math.frexp(page_count)
-  local span = 2 ^ exponent
-  local source = pack(PAGE_NAME, name, page_count - span / 2)
-  local page = load_page(source) or ''
-  local staying, moving = {}, {}
-  for at = 1, #page, VOTE do
-    local to = read('>I3', page, at + 4) % span == page_count and moving or staying
-    to[#to + 1] = sub(page, at, at + VOTE - 1)
+  local width, start = page_layout(page_count)
+  local lower_name, middle = pack(PAGE_NAME, name, start), start + width / 2
+  local page, lower, upper = load_page(lower_name), {}, {}
+  for at = 1, #page, CELL do
+    local half = read('>I3', page, at + 4) < middle and lower or upper
+    half[#half + 1] = sub(page, at, at + CELL - 1)
   end
-  pages[source] = #staying > 0 and concat(staying)
-  pages[pack(PAGE_NAME, name, page_count)] = #moving > 0 and concat(moving)
+  pages[lower_name] = #lower > 0 and concat(lower)
+  pages[pack(PAGE_NAME, name, middle)] = #upper > 0 and concat(upper)
 end

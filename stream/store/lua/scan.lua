@@ -1,22 +1,14 @@
-#!lua flags=allow-oom
--- One step of a scan for the grams at or over a floor.
+#!lua flags=no-writes
+-- One step of a scan for the grams that may be at a floor. Gives their names and records, and
+-- the horizons.
 -- ARGV[2]: the cursor.  ARGV[3], ARGV[4]: the floor, and the floor of written forms.
 
 local least, least_written = tonumber(ARGV[3]), tonumber(ARGV[4])
-local fewest = math.min(least_written, written_floor)
 local cursor, fields = unpack(call('HSCAN', GRAMS, ARGV[2], 'COUNT', 1000))
+local names, found = {}, {}
 for i = 1, #fields, 2 do
-  local name, record = fields[i], fields[i + 1]
-  local is_hidden = #record % VOTE == 0
-  if not is_hidden or #record / VOTE >= fewest then
-    -- A reader has just lowered the floor, and will follow this gram from now on.
-    local now_shown = is_hidden and #record / VOTE >= floor_of(name)
-    if now_shown then renew(name, record) else measure(record) end
-    local needed = byte(name, 1) == WRITTEN_KIND and least_written or least
-    if counts[WINDOWS] >= needed then publish(name) end
+  if may_reach(fields[i], fields[i + 1], least, least_written) then
+    names[#names + 1], found[#found + 1] = fields[i], fields[i + 1]
   end
 end
--- These go to the caller, not to the feed.
-published_n = 0
-finish()
-return {cursor, #fields / 2, cmsgpack.pack(published)}
+return {cursor, #fields / 2, {cmsgpack.pack(names), found, horizon}}

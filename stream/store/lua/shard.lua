@@ -1,13 +1,12 @@
--- What every script on a shard starts with: its keys, its clock, the journal and the feed.
+-- What every script on a shard starts with: its keys, its clock, its writes and the feed.
 -- Time is in ticks (see ticks.py).
 
-local GRAMS, PAGES, JOURNAL, FEED, STATE = unpack(KEYS)
+local GRAMS, PAGES, FEED, STATE = unpack(KEYS)
 local call, pack, read = redis.call, struct.pack, struct.unpack
 local byte, sub, find, concat = string.byte, string.sub, string.find, table.concat
 
 local length, step, tick_ms, epoch_ms, given_ms = cmsgpack.unpack(ARGV[1])
 local WINDOWS = #length
-local NEVER = 2 ^ 32 - 1
 local FEED_KEPT_MS = 10000
 
 local time = call('TIME')
@@ -17,7 +16,7 @@ local state = call('HMGET', STATE, 'now', 'feed', 'floor', 'written_floor', 'new
 -- A clock that steps back must not revive votes that have been removed.
 local now = math.max(math.floor((now_ms - epoch_ms) / tick_ms), tonumber(state[1]) or 0)
 local last_change = state[2] or '0-0'
-local floor, written_floor = tonumber(state[3]) or NEVER, tonumber(state[4]) or NEVER
+local floor, written_floor = tonumber(state[3]) or math.huge, tonumber(state[4]) or math.huge
 local newest = tonumber(state[5]) or 0
 
 -- A vote is in window k while its tick is at or after horizon[k].
@@ -27,6 +26,11 @@ for k = 1, WINDOWS do
 end
 local oldest_alive = horizon[WINDOWS]
 
+-- Writes are gathered by field name, and sent together by finish(). False deletes a field.
+local records, pages = {}, {}
+-- The names of the changed grams that readers follow.
+local published = {}
+
 -- Lua's unpack fails near 8,000 values.
 local function call_with_all(command, key, values)
   for first = 1, #values, 4000 do
@@ -34,47 +38,26 @@ local function call_with_all(command, key, values)
   end
 end
 
--- Writes are gathered, and sent together by finish().
-local saved, saved_n, deleted, booked, published, published_n = {}, 0, {}, {}, {}, 0
--- By name. False if there is no such page, or if it is to go.
-local pages = {}
-
-local function save(name, record)
-  saved[saved_n + 1], saved[saved_n + 2], saved_n = name, record, saved_n + 2
-end
-
--- Asks expiry to visit a gram at a tick.
-local function book(name, due)
-  local names = booked[due]
-  if names then names[#names + 1] = name else booked[due] = {name} end
-end
-
-local function finish()
-  call_with_all('HSET', GRAMS, saved)
-  call_with_all('HDEL', GRAMS, deleted)
-
+local function write(key, fields)
   local kept, kept_n, dropped = {}, 0, {}
-  for name, page in pairs(pages) do
-    if page then
-      kept[kept_n + 1], kept[kept_n + 2], kept_n = name, page, kept_n + 2
+  for name, value in pairs(fields) do
+    if value then
+      kept[kept_n + 1], kept[kept_n + 2], kept_n = name, value, kept_n + 2
     else
       dropped[#dropped + 1] = name
     end
   end
-  call_with_all('HSET', PAGES, kept)
-  call_with_all('HDEL', PAGES, dropped)
+  call_with_all('HSET', key, kept)
+  call_with_all('HDEL', key, dropped)
+end
 
-  local entries = {}
-  for due, names in pairs(booked) do
-    entries[#entries + 1] = due
-    entries[#entries + 1] = cmsgpack.pack(due, names)
-  end
-  call_with_all('ZADD', JOURNAL, entries)
-
-  if published_n > 0 then
+local function finish()
+  write(GRAMS, records)
+  write(PAGES, pages)
+  if published[1] then
     -- Each change names the one before it, so that a reader can tell when it has missed one.
     local id = call('XADD', FEED, 'MINID', '~', redis_ms - FEED_KEPT_MS, '*',
-      'after', last_change, 'counts', cmsgpack.pack(published))
+      'after', last_change, 'names', cmsgpack.pack(published))
     call('HSET', STATE, 'feed', id)
   end
   if now ~= tonumber(state[1]) then call('HSET', STATE, 'now', now) end

@@ -1,5 +1,7 @@
--- Dead votes in hidden grams and in pages change no count, so a scan removes them now and then.
--- That costs less, in time and memory, than a place in the journal for each.
+#!lua flags=allow-oom
+-- Takes one step of the sweep, if one is due. Dead votes change no count, so it is enough to
+-- remove them now and then. Returns how long the sweep has been due (-1 if it isn't) and the
+-- time to the next tick, in ms.
 
 local SWEPT_PER_STEP = 600
 -- This much rest for each field keeps all shards' sweeps to about a thousandth of Redis's time.
@@ -10,47 +12,51 @@ local function next_sweep()
   return now + math.max(length[WINDOWS] / 60, math.min(length[WINDOWS], rest))
 end
 
-local function without_dead_front(votes)
-  local at = 1
-  while at < #votes and read('>I4', votes, at) < oldest_alive do at = at + VOTE end
-  return at == 1 and votes or at < #votes and sub(votes, at)
+local function is_alive(large_record)
+  for at = #large_record - CELL + 1, CELL, -CELL do
+    if read('>I4', large_record, at) >= oldest_alive then return true end
+  end
+  return false
 end
 
-local function trim(fields, are_pages)
+local function trim(fields, writes)
   for i = 1, #fields, 2 do
-    local name, votes = fields[i], fields[i + 1]
-    local left = #votes % VOTE > 0 and votes or without_dead_front(votes)
-    if left ~= votes then
-      if are_pages then
-        pages[name] = left
-      elseif left then
-        save(name, left)
-      else
-        deleted[#deleted + 1] = name
-      end
+    local cells = fields[i + 1]
+    local first_tick = read('>I4', cells)
+    if first_tick == 0 then
+      if not is_alive(cells) then writes[fields[i]] = false end
+    elseif first_tick < oldest_alive then
+      cells = without_dead_front(cells)
+      writes[fields[i]] = cells ~= '' and cells
     end
   end
 end
 
--- Takes one step, if a sweep is due. Returns whether more are needed.
+-- Returns the tick at which the next step is due.
 local function sweep()
   if newest < oldest_alive then
     if call('UNLINK', GRAMS, PAGES) > 0 then call('HDEL', STATE, 'sweep') end
-    return false
+    return math.huge
   end
   local place = call('HGET', STATE, 'sweep')
   local due, in_pages, cursor = cmsgpack.unpack(place or cmsgpack.pack(next_sweep(), false, '0'))
   if due <= now then
     local found = call('HSCAN', in_pages and PAGES or GRAMS, cursor, 'COUNT', SWEPT_PER_STEP)
-    trim(found[2], in_pages)
+    trim(found[2], in_pages and pages or records)
     cursor = found[1]
     if cursor == '0' then
       if in_pages then due = next_sweep() end
       in_pages = not in_pages
     end
   elseif place then
-    return false
+    return due
   end
   call('HSET', STATE, 'sweep', cmsgpack.pack(due, in_pages, cursor))
-  return due <= now
+  return due
 end
+
+local due = sweep()
+finish()
+call('XTRIM', FEED, 'MINID', redis_ms - FEED_KEPT_MS)
+if call('XLEN', FEED) == 0 or due == math.huge then call('DEL', FEED) end
+return {due <= now and (now - due) * tick_ms or -1, tick_ms - (now_ms - epoch_ms) % tick_ms}
