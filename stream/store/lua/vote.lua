@@ -5,7 +5,7 @@
 -- ARGV[3]: the votes as cells. A gram's come in the order of their voters, no voter twice.
 -- ARGV[4]: the writer's link (see writer.py).  ARGV[5]: checkpoints to save.
 
-local MOST_SMALL_VOTES, VOTES_PER_PAGE = 64, 24
+local MOST_SMALL_VOTES, VOTES_PER_PAGE = 96, 40
 
 local writer, previous_mark, mark, starts = cmsgpack.unpack(ARGV[4])
 if writer then
@@ -25,9 +25,9 @@ local votes = ARGV[3]
 local function merged(held, first, last, changes)
   local added, next_added = '', first
   for n = first, held == '' and 0 or last do
-    local voter = sub(votes, n * CELL - 5, n * CELL)
-    -- Most voters are new, and a plain search is the quickest way to tell.
-    local found = find(held, voter, 5, true) and find_vote(held, voter)
+    -- Most voters are new. Their last bytes tell that soonest, since a page's share the first.
+    local found = find(held, sub(votes, n * CELL - 2, n * CELL), 8, true)
+      and find_vote(held, sub(votes, n * CELL - 5, n * CELL))
     if found then
       local tick = read('>I4', held, found)
       if tick < ticks[n] then
@@ -70,7 +70,8 @@ local function voted_large(name, record, first, last)
   end
   local held = call('HMGET', PAGES, unpack(page_names, 1, visits))
   for i = 1, visits do
-    pages[page_names[i]] = merged(held[i] or '', first, last_votes[i], changes)
+    local page = without_dead_front(held[i] or '')
+    pages[page_names[i]] = merged(page, first, last_votes[i], changes)
     first = last_votes[i] + 1
   end
 
