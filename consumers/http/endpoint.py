@@ -54,8 +54,8 @@ class Endpoint:
         begin_child()
         # Reports and posts run in threads; lookups shouldn't wait long for their turn.
         sys.setswitchinterval(0.001)
-        # Lookups make no cycles, and a collection over their caches would stall them.
-        gc.set_threshold(5_000, 20, 10_000)
+        # Lookups make no cycles, and any but a small collection would stall them.
+        gc.set_threshold(1_000, 5, 100_000)
         self._settings, self._redis_url, self._broker = settings, redis_url, broker
         self._resources = AsyncExitStack()
 

@@ -27,9 +27,7 @@ class Extender:
         self._grams, self._voters = index.grams, index.voters
         self._start, self._end = index.neighbours.start, index.neighbours.end
         self._followed = index.neighbours.followed[corpus.longest_view]
-        self._preceded = index.neighbours.preceded
-        # An ending's commonest sequel, when it was last looked for.
-        self._sequels = index.new_column()
+        self._preceded, self._sequels = index.neighbours.preceded, index.neighbours.sequel
         self._stop_words = stop_words
         self._longest_kind, self._longest_view = str(corpus.order), corpus.longest_view
 

@@ -74,9 +74,6 @@ class GramIndex:
     def __contains__(self, gram: Gram) -> bool:
         return self.voters[self.numbers.get(gram, NOTHING)] > 0
 
-    def new_column(self) -> Column:
-        return self._table.new_column()
-
     def remembering(self, work: Callable[..., Answer], most: int) -> Callable[..., Answer]:
         """`work`, with its answers kept until the next change."""
         remembered = lru_cache(most)(work)
@@ -139,13 +136,14 @@ class GramIndex:
     def leaders(self, prefix: str, view: int, limit: int) -> Sequence[int]:
         """As `top`, but only the grams' numbers."""
         numbers = self.sorted.starting(prefix, _NARROW)
-        if not numbers:
-            return numbers
+        weights = self.weights[view]
+        if len(numbers) < 2:
+            return numbers if numbers and weights[numbers[0]] else ()
         if len(numbers) > _NARROW:
             rank = self._wide_leaders if limit <= DEEPEST else self._rank_wide
             return rank(prefix, view, limit)
-        weight = self.weights[view].__getitem__
-        return sorted(filter(weight, numbers), key=weight, reverse=True)[:limit]
+        ranked = sorted(numbers, key=weights.__getitem__, reverse=True)[:limit]
+        return ranked if weights[ranked[-1]] else list(filter(weights.__getitem__, ranked))
 
     def _rank_wide(self, prefix: str, view: int, limit: int) -> Sequence[int]:
         weights, numbers = self.weights[view], self.sorted.starting(prefix, _VERY_WIDE)

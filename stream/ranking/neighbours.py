@@ -30,6 +30,8 @@ class Neighbours:
         # at the floor are counted, so `a pills`, `b pills` and `c pills` from one user do nothing
         # for `pills`. The start of a search and all words under the floor stand together as one.
         self.predecessors = [table.new_column() for _ in range(windows)]
+        # A hint: the n-gram that lengthens it and had most of that weight, when it last changed.
+        self.sequel = table.new_column()
         self._holders = table.new_column()
 
     def hold(self, gram: Gram) -> int:
@@ -68,7 +70,10 @@ class Neighbours:
             step = np.sign(after) - np.sign(before)
             _add(predecessors, numbers, step)
             _add(predecessors, ngram_end, step)
-        before, after = (weights[len(self.predecessors) - 1] for weights in (old, new))
+        longest = len(self.predecessors) - 1
+        before, after = old[longest], new[longest]
+        leads = 2 * after > whole(self.followed[longest])[start]
+        whole(self.sequel)[start[leads]] = numbers[leads]
         _add(self.preceded, ngram_end, np.maximum(after, 1) - np.maximum(before, 1))
         _add(self.ended, end - ngram_end, after - before)
 
