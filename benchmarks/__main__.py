@@ -50,7 +50,7 @@ _COUNT = click.IntRange(1)
     "--window", "window_s", type=click.IntRange(12), default=20, help="In a steady state."
 )
 @click.option("--processes", type=_COUNT, default=os.cpu_count(), help="The endpoint's, under wrk.")
-@click.option("--redis", type=click.Choice(list(BINARIES)), default="redis-7", help="Which server.")
+@click.option("--redis", type=click.Choice(list(BINARIES)), default="redis-8", help="Which server.")
 @click.option("--append-only", is_flag=True, help="Have Redis write its append-only file.")
 def main(names, queries, log, encoding, out, **options) -> None:
     """Runs the named benchmarks, and adds them to results.json, results.md and the chart.

@@ -14,8 +14,8 @@ from seqeval.metrics import f1_score
 from stream.entities.conll import read_conll
 from stream.entities.corpus import iob_tags, lower_cased
 from stream.entities.model import Tagger
-from stream.entities.text_file import read_text
 from stream.entities.training import train
+from stream.reading.text_file import read_text
 
 
 def measure(training: list[str], test: str, name: str) -> dict[str, float]:

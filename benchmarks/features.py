@@ -20,7 +20,7 @@ _BLOCKS = 20_000
 
 
 def features(rig: Rig) -> None:
-    for size in (_SMALL, rig.searches):
+    for size in (_SMALL, rig.searches) * rig.runs:
         folder = rig.folder()
         _Timer(rig, folder, size).time_all(write_log(rig, folder, size))
 
@@ -36,6 +36,7 @@ class _Timer:
         self._command("status")
         self._command("suggest", "new y")
         self._command("top")
+        self._command("compare", "1d", "30d")
         service = Service(self._folder, "--settle", 0)
         with self._time("run, until ready", service.start):
             self._lookups(service)
@@ -50,6 +51,8 @@ class _Timer:
         part = write_log(self._rig, self._rig.folder(), self._size // 10)
         titles = self._folder / "titles.txt"
         titles.write_text("\n".join(self._rig.workload.queries[: self._size // 10]), "utf-8")
+        self._command("keywords", titles, name="keywords of a tenth as many titles")
+        self._command("top", part, "--kind", "strategy", name="top --kind strategy of a tenth")
         self._command("seed", titles, name="seed, a tenth as many titles")
         self._command("evaluate", part, "--sample", 200, name="evaluate a tenth, --sample 200")
 

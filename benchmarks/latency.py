@@ -15,38 +15,47 @@ from benchmarks import ours, wrk
 from benchmarks.feeder import after
 from benchmarks.ingest import STEADY
 from benchmarks.rig import Rig
+from benchmarks.usage import Stopwatch
 from stream.core.settings import DEFAULT_FLOOR
 from tests.support.server_process import wait_until
 
 BUSY, SCRIPTS, FRESHNESS = "suggest at 2,000/s", "Redis scripts", "search to suggestion"
+HALF = "during ingest"
 _LOOKUPS_PER_S = 2_000
 _SLOW_US = 10_000
 
 
 def busy(rig: Rig) -> None:
-    """Paced lookups during ingest at half its top rate, then with no ingest."""
-    per_s = rig.results.median(STEADY, ours.NAME, "searches/s") / 2
+    """Paced lookups during ingest at half its top rate, at a tenth of it, and with none."""
+    top_per_s = rig.results.median(STEADY, ours.NAME, "searches/s")
     for run in range(1, rig.runs + 1):
-        with (
-            ours.running(rig, windows=ours.windows(rig.short_windows_s)) as system,
-            system.feeder(rig.workload.searches(run)) as feeder,
-        ):
-            redis = system.redis.client
-            redis.config_set("slowlog-log-slower-than", _SLOW_US, "slowlog-max-len", 1_000_000)
-            # A big bucket, whose expiry falls in this warm-up and so in the scripts' times.
-            feeder.send_next(rig.searches // 10, int(time.time() * 1000))
-            feeder.keep_pace(per_s, until=after(rig.window_s + 4))
-            figures = _paced(rig, system, run, lambda done: feeder.keep_pace(per_s, until=done))
-            figures |= {"searches/s": per_s, "behind s": (feeder.sent - system.read()) / per_s}
-            rig.results.add(BUSY, "during ingest", figures)
-            rig.results.add(SCRIPTS, "during ingest", _script_times(redis))
-
+        _during_ingest(rig, run, HALF, top_per_s / 2, at_once=rig.searches // 10)
+        _during_ingest(rig, run, "during light ingest", top_per_s / 10, at_once=0)
     with ours.running(rig) as system:
-        # As many searches as the longer window held above.
-        system.fill(rig.workload.searches(), int(per_s * rig.window_s))
+        # As many searches as the longer window held at half the rate.
+        system.fill(rig.workload.searches(), int(top_per_s / 2 * rig.window_s))
         for run in range(1, rig.runs + 1):
             idle = _paced(rig, system, run, lambda done: wait_until(done, "the lookups", 600))
             rig.results.add(BUSY, "idle", idle)
+
+
+def _during_ingest(rig: Rig, run: int, name: str, per_s: float, at_once: int) -> None:
+    with (
+        ours.running(rig, windows=ours.windows(rig.short_windows_s)) as system,
+        system.feeder(rig.workload.searches(run)) as feeder,
+    ):
+        redis = system.redis.client
+        redis.config_set("slowlog-log-slower-than", _SLOW_US, "slowlog-max-len", 1_000_000)
+        # A big bucket, whose expiry falls in this warm-up and so in the scripts' times.
+        feeder.send_next(at_once, int(time.time() * 1000))
+        feeder.keep_pace(per_s, until=after(rig.window_s + 4))
+        stopwatch = Stopwatch(system.servers)
+        figures = _paced(rig, system, run, lambda done: feeder.keep_pace(per_s, until=done))
+        for part, cpu_us in stopwatch.cpu_us_each(1).items():
+            figures[part.replace("CPU µs", "cores")] = cpu_us / 1e6 / stopwatch.elapsed_s()
+        figures |= {"searches/s": per_s, "behind s": (feeder.sent - system.read()) / per_s}
+        rig.results.add(BUSY, name, figures)
+        rig.results.add(SCRIPTS, name, _script_times(redis))
 
 
 def _paced(

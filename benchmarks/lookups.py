@@ -12,29 +12,37 @@ UNCACHED = "suggest, no cached answer"
 FILL = "fill"
 REAL_LOG = f"{ours.NAME}, real log"
 TENFOLD = f"{ours.NAME}, ten times the data"
+_ROUTE = "/suggest?q="
 
 
 def suggest(rig: Rig, scale: int = 1) -> None:
-    """Fills one store, then replays keystrokes against a new endpoint in each run."""
+    """Each run fills a store, and then replays keystrokes against a new endpoint."""
     name = ours.NAME if scale == 1 else TENFOLD
-    with ours.running(rig) as system:
-        figures = system.fill(rig.workload.searches(scale=scale), rig.searches * scale)
-        shown = system.endpoint.metrics()["querygram_shown_grams"]
-        figures |= {"grams shown": shown, "endpoint MB": resident_mb(system.endpoint.pid)}
-        rig.results.add(FILL, name, figures)
-        _check(rig, system.endpoint)
-        system.endpoint.stop()
-        for run in range(1, rig.runs + 1):
+    for run in range(1, rig.runs + 1):
+        with ours.running(rig) as system:
+            figures = system.fill(rig.workload.searches(scale=scale), rig.searches * scale)
+            shown = system.endpoint.metrics()["querygram_shown_grams"]
+            figures |= {"grams shown": shown, "endpoint MB": resident_mb(system.endpoint.pid)}
+            rig.results.add(FILL, name, figures)
+            _check(rig, system.endpoint)
+            system.endpoint.stop()
             with system.new_endpoint(rig.processes) as endpoint:
-                # Each replay has searches of its own, so that none warms the cache for the next.
-                first, second, third = (rig.workload.later_queries(run + 100 * n) for n in range(3))
-                for benchmark, route, queries, seconds in [
-                    (COLD, "/suggest?q=", second, rig.seconds / 4),
-                    (WARM, "/suggest?q=", first, rig.seconds),
-                    (NOVEL, "/suggest?q=", rig.workload.novel, rig.seconds / 4),
-                    (UNCACHED, "/suggest?n={}&q=", third, rig.seconds / 4),
-                ]:
-                    rig.results.add(benchmark, name, _replay(endpoint, route, queries, seconds))
+                for benchmark, route, queries, seconds in _replays(rig, run):
+                    figures = _replay(endpoint, route, queries, seconds)
+                    if benchmark:
+                        rig.results.add(benchmark, name, figures)
+
+
+def _replays(rig: Rig, run: int) -> list[tuple[str | None, str, Sequence[str], float]]:
+    """Each has searches of its own. The nameless one warms up, for as long as Solr's do."""
+    timed, cold, uncached, warming = (rig.workload.later_queries(run + 100 * n) for n in range(4))
+    return [
+        (COLD, _ROUTE, cold, rig.seconds / 4),
+        (None, _ROUTE, warming, rig.seconds * 2),
+        (WARM, _ROUTE, timed, rig.seconds),
+        (NOVEL, _ROUTE, rig.workload.novel, rig.seconds / 4),
+        (UNCACHED, "/suggest?n={}&q=", uncached, rig.seconds / 4),
+    ]
 
 
 def tenfold(rig: Rig) -> None:
@@ -43,8 +51,9 @@ def tenfold(rig: Rig) -> None:
 
 def log_memory(rig: Rig) -> None:
     """A real log as it stands, with each row from a user of its own."""
-    with ours.running(rig) as system:
-        rig.results.add(FILL, REAL_LOG, system.fill(enumerate(rig.log), len(rig.log)))
+    for _ in range(rig.runs):
+        with ours.running(rig) as system:
+            rig.results.add(FILL, REAL_LOG, system.fill(enumerate(rig.log), len(rig.log)))
 
 
 def _check(rig: Rig, endpoint: ours.Program) -> None:

@@ -15,7 +15,7 @@ from collections import Counter, defaultdict
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from stream.entities.conll import read_conll
-from stream.entities.text_file import read_text
+from stream.reading.text_file import read_text
 from stream.reports.keywords import is_content, tf_idf
 from stream.reports.library import Library, Text
 from stream.reports.narrowing import narrow

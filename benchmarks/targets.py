@@ -4,7 +4,7 @@ from operator import ge, le
 from typing import NamedTuple
 
 from benchmarks.ingest import STEADY, WITH_ENTITIES
-from benchmarks.latency import BUSY, FRESHNESS, SCRIPTS
+from benchmarks.latency import BUSY, FRESHNESS, HALF, SCRIPTS
 from benchmarks.lookups import FILL, REAL_LOG, TENFOLD, UNCACHED, WARM
 from benchmarks.ours import NAME
 from benchmarks.peers.launch import PEERS
@@ -33,8 +33,8 @@ TARGETS = [
     Target(STEADY, WITH_ENTITIES, "searches/s", _LEAST, 0.5, NAME),
     *(Target(WARM, NAME, "requests/s", _LEAST, 2, solr) for solr in SOLR.values()),
     *(Target(WARM, NAME, "p99 ms", _MOST, 1, solr) for solr in SOLR.values()),
-    Target(BUSY, "during ingest", "p99 ms", _MOST, 10),
-    Target(SCRIPTS, "during ingest", "share under 10 ms", _LEAST, 0.999),
+    Target(BUSY, HALF, "p99 ms", _MOST, 10),
+    Target(SCRIPTS, HALF, "share under 10 ms", _LEAST, 0.999),
     Target(FRESHNESS, NAME, "p99 ms", _MOST, 500),
     Target(FILL, NAME, "Redis B/search", _MOST, 175),
     Target(FILL, REAL_LOG, "Redis B/search", _MOST, 300),

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from consumers.embedded.data_dir import kept_secret
 from stream.core.settings import Settings
 from stream.counting.voters import Voters
-from stream.store.store import Store, Stored
+from stream.store.store import FORMAT_VERSION, Store, Stored
 
 # Long enough for every process to notice the switch and stop writing to the old keys.
 _LET_GO_S = 1.5
@@ -18,6 +18,7 @@ async def next_generation(store: Store, settings: Settings) -> Stored:
     key = kept_secret(settings, "voter_key")
     target = replace(
         store.stored,
+        format=FORMAT_VERSION,
         shape=settings.shape_over(store.stored.shape),
         floor=store.floor_under(settings),
         key_fingerprint=Voters(key).fingerprint if key else None,

@@ -7,7 +7,7 @@ from typing import Literal
 import click
 
 from consumers.cli import reporting
-from consumers.cli.file_options import file_options
+from consumers.cli.file_options import encoding_option, file_options
 from consumers.cli.options import json_option, with_settings
 from consumers.cli.output import note, print_json
 from stream.core.errors import QuerygramError
@@ -16,13 +16,11 @@ from stream.entities import training
 from stream.entities.conll import read_conll
 from stream.entities.corpus import lower_cased, sentences_of
 from stream.entities.model import load_tagger, save_model
-from stream.entities.text_file import read_text
 from stream.entities.word_lists import read_word_lists
+from stream.reading.text_file import read_text
 from stream.reports.frequencies import entity_report
 from stream.reports.options import ReportOptions
 from stream.reports.tagging import evaluation_reports, search_report, text_report
-
-_encoding_option = click.option("--encoding", metavar="NAME", help="The files' encoding (utf-8).")
 
 
 @click.group()
@@ -41,7 +39,7 @@ def entities() -> None:
     multiple=True,
     help="Names of one kind, one a line, as a hint to the CRF.",
 )
-@_encoding_option
+@encoding_option
 @json_option
 def train(
     files: tuple[str, ...],
@@ -71,7 +69,7 @@ def train(
 @click.argument("files", nargs=-1, required=True)
 @click.option("--lower", is_flag=True, help="Lower-case the text first.")
 @click.option("--searches", is_flag=True, help="Cut the text into searches, and tag each alone.")
-@_encoding_option
+@encoding_option
 @reporting.form_options
 def evaluate(
     model: str,
@@ -98,7 +96,7 @@ def evaluate(
 @click.argument("model")
 @click.argument("text", nargs=-1)
 @click.option("--searches", is_flag=True, help="Tag each line alone, as the worker would.")
-@_encoding_option
+@encoding_option
 @reporting.form_options
 def tag(
     model: str, text: tuple[str, ...], searches: bool, encoding: str | None, form: reporting.Form

@@ -1,19 +1,18 @@
 """The flags that say how to read a file, for every command that reads one."""
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import click
 
+from consumers.cli.options import Command
 from stream.reading.files import LogFile
 from stream.reading.options import FileOptions
 from stream.reading.seeds import seed_rows
 
-Command = Callable[..., Any]
-
+encoding_option = click.option("--encoding", metavar="NAME", help="The files' encoding (utf-8).")
 _FLAGS = (
-    click.option("--encoding", metavar="NAME", help="The files' encoding (utf-8)."),
+    encoding_option,
     click.option(
         "--delimiter", metavar="CHAR", help="What separates columns, if not , ; | or tab."
     ),

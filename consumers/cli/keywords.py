@@ -12,7 +12,7 @@ from consumers.cli.output import note
 from stream.core.errors import QuerygramError
 from stream.core.settings import Settings
 from stream.core.shape import Shape
-from stream.entities.text_file import read_text
+from stream.reading.text_file import read_text
 from stream.reports.keywords import Background, LogBackground, keyword_report, phrase_report
 from stream.reports.library import Library, Text, read_folder
 from stream.reports.narrowing import query_report, similar_report

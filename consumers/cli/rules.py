@@ -58,14 +58,11 @@ def forget(
     """Remove the votes of a user, or for a TEXT, and never count them again."""
     text = text or " ".join(words)
     if user is not None and not text and not segment:
-        rule = on_store(
-            settings, lambda s: operations.rule_to_forget(s, settings, user), create=True
-        )
+        _add(settings, [], as_json, forgotten_user=user)
     elif text and user is None:
-        rule = Rule("forget-text", text, segment)
+        _add(settings, [Rule("forget-text", text, segment)], as_json)
     else:
         raise click.UsageError("give either --user ID (for every segment) or a text")
-    _add(settings, [rule], as_json)
 
 
 @click.group(invoke_without_command=True)
@@ -119,8 +116,12 @@ async def _listed(store: Store) -> operations.RuleList:
     return operations.listed(store)
 
 
-def _add(settings: Settings, given: list[Rule], as_json: bool) -> None:
+def _add(
+    settings: Settings, given: list[Rule], as_json: bool, forgotten_user: str | None = None
+) -> None:
     async def add(store: Store) -> Added:
+        if forgotten_user is not None:
+            given.append(await operations.rule_to_forget(store, settings, forgotten_user))
         with progress() as bar:
             task = bar.add_task("Removing votes", total=1, visible=False)
             return await operations.add_rules(

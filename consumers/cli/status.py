@@ -4,9 +4,11 @@ import click
 
 from consumers.cli.options import json_option, with_settings
 from consumers.cli.output import note, print_json, print_table
-from consumers.cli.stores import mirror_of, on_store
+from consumers.cli.stores import on_store
 from consumers.status import Status, floor_note, status_of, tally_of
 from stream.core.settings import Settings
+from stream.store.keys import gram_and_segment
+from stream.store.seeds import list_seeds
 from stream.store.store import Store
 
 
@@ -17,8 +19,11 @@ def status(as_json: bool, settings: Settings) -> None:
     """Show what has been read, counted and dropped, the lag, and Redis's memory."""
 
     async def read(store: Store) -> Status:
-        tally, mirror = await tally_of(store), await mirror_of(store, settings)
-        return await status_of(store, settings, tally, mirror.size(), mirror.segment_names())
+        store.check(settings)
+        tally, shown = await tally_of(store), await store.shards.counts(store.floor_under(settings))
+        segments = {gram_and_segment(name)[1] for name in shown}
+        segments |= {seed.segment for seed in await list_seeds(store.connection)}
+        return await status_of(store, settings, tally, len(shown), sorted(segments))
 
     now = on_store(settings, read)
     if as_json:

@@ -1,6 +1,5 @@
 """How a command gets at the counts: those of the live store, or those of some files."""
 
-import gc
 import tempfile
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from pathlib import Path
@@ -10,6 +9,7 @@ import uvloop
 
 from consumers.embedded.data_dir import has_embedded_store, redis_url_of
 from consumers.embedded.redis_server import embedded_redis
+from consumers.garbage import collect_seldom
 from consumers.opening import open_store, set_up
 from stream.core.errors import QuerygramError
 from stream.core.search import Drop, Search
@@ -45,8 +45,7 @@ def on_store(
 
     if not (create or settings.redis_url or has_embedded_store(settings)):
         raise _nothing_counted(settings.data_dir)
-    # Counts are many small objects without cycles, which the collector would walk again and again.
-    gc.set_threshold(200_000, 20, 20)
+    collect_seldom()
     with redis_url_of(settings) as redis_url:
         return uvloop.run(run(redis_url))
 
@@ -68,7 +67,7 @@ def mirror_of_rows(
     on_tally: Callable[[Tally], None] = lambda tally: None,
 ) -> Mirror:
     """Count rows in a throwaway store. The newest counts as now, and none is too old."""
-    gc.set_threshold(200_000, 20, 20)
+    collect_seldom()
     rows = list(rows) if isinstance(rows, Iterator) else rows
 
     async def count(redis_url: str, folder: Path) -> Mirror:

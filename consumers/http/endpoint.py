@@ -1,7 +1,6 @@
 """One endpoint process: an RSGI application for Granian, and the loops that feed it."""
 
 import asyncio
-import gc
 import logging
 import os
 import sys
@@ -10,6 +9,7 @@ from contextlib import AsyncExitStack
 from typing import Any
 
 from consumers.children import begin_child
+from consumers.garbage import collect_and_set_aside, collect_in_small_steps
 from consumers.http import documents
 from consumers.http.exchange import (
     ANY_ORIGIN,
@@ -54,8 +54,7 @@ class Endpoint:
         begin_child()
         # Reports and posts run in threads; lookups shouldn't wait long for their turn.
         sys.setswitchinterval(0.001)
-        # Lookups make no cycles, and any but a small collection would stall them.
-        gc.set_threshold(1_000, 5, 100_000)
+        collect_in_small_steps()
         self._settings, self._redis_url, self._broker = settings, redis_url, broker
         self._resources = AsyncExitStack()
 
@@ -149,12 +148,8 @@ class Endpoint:
             metrics.staleness.set(time.monotonic() - self._follower.current_at)
             metrics.shown_grams.set(mirror.size())
             if mirror is not self._frozen:
-                # A full collection walks the whole mirror, and every lookup would wait for it.
-                # So it runs once for each new mirror, to free the old one.
                 self._frozen = mirror
-                gc.unfreeze()
-                gc.collect()
-                gc.freeze()
+                collect_and_set_aside()
 
 
 def _failure(error: Exception, *, public: bool) -> Answer:

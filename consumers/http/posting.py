@@ -27,7 +27,6 @@ MAX_BODY_BYTES = 32 * 1024 * 1024
 _MAX_LINES = 500_000
 _LINES_PER_POST = 5_000
 _INBOX_EVERY_S = 0.05
-_LONGEST_LISTENING_MS = 500
 # A broker would refuse an oversized line, and with it the post. This one compresses to nothing,
 # and the worker counts it as too large all the same.
 _OVERSIZED = b" " * (MAX_MESSAGE_BYTES + 1)
@@ -124,7 +123,7 @@ class InboxPosting:
     async def _step(self) -> float:
         elapsed_ms = (time.monotonic() - self._stepped_at) * 1000
         self._stepped_at = time.monotonic()
-        more = await self._counter.step(min(elapsed_ms, _LONGEST_LISTENING_MS))
+        more = await self._counter.step(elapsed_ms)
         await self._drops.save(self._store.connection)
         return 0 if more else _INBOX_EVERY_S
 

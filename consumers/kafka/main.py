@@ -1,7 +1,6 @@
 """A worker's life: start, count, and drain on a signal."""
 
 import asyncio
-import gc
 import logging
 import signal
 import tempfile
@@ -10,6 +9,7 @@ from contextlib import AsyncExitStack
 import uvloop
 from msgspec.structs import replace
 
+from consumers.garbage import collect_seldom
 from consumers.kafka.admin import Admin
 from consumers.kafka.faust_app import QuerygramApp
 from consumers.kafka.health import health_server
@@ -26,8 +26,7 @@ _STOP_TIMEOUT_S = 10
 
 
 def run_worker(settings: Settings, redis_url: str, development_broker: str | None = None) -> None:
-    # A fetch makes many short-lived objects and no cycles; the default would scan them all, often.
-    gc.set_threshold(200_000, 20, 20)
+    collect_seldom()
     uvloop.run(_work(settings, redis_url, development_broker))
 
 

@@ -22,9 +22,6 @@ from stream.reading.messages import message_reader
 
 log = logging.getLogger(__name__)
 
-# A longer gap between two fetches is a stall, in which we can't have seen a keystroke arrive.
-_LONGEST_LISTENING_MS = 500
-
 
 class TopicCounter:
     def __init__(
@@ -61,7 +58,7 @@ class TopicCounter:
 
     async def count(self, fetch: Fetch) -> None:
         now = time.monotonic()
-        elapsed_ms = min((now - self._fetched_at) * 1000, _LONGEST_LISTENING_MS)
+        elapsed_ms = (now - self._fetched_at) * 1000
         self._fetched_at = now
         for partition, piece in fetch.slices.items():
             lane = self._lanes.get(partition)

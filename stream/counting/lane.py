@@ -11,6 +11,8 @@ from stream.store.checkpoint import Checkpoint, Tally
 
 # Lets a keystroke that is slightly delayed still reach the one before it.
 _GRACE_MS = 250
+# A longer gap between two reads is a stall, in which we can't have seen a keystroke arrive.
+_LONGEST_LISTENING_MS = 500
 # Past this much, searches settle early: a bound on memory, whatever their times say.
 _MOST_WAITING = 100_000
 _CHARS_PER_SEARCH = 200
@@ -59,7 +61,7 @@ class Lane:
 
     def wait(self, elapsed_ms: float) -> None:
         """Let time pass with nothing left to read. Time spent behind or stalled doesn't count."""
-        self._idle_ms += elapsed_ms
+        self._idle_ms += min(elapsed_ms, _LONGEST_LISTENING_MS)
 
     def release(self, everything: bool = False) -> Iterator[tuple[Batch, list[Accepted]]]:
         """Each batch that no later keystroke can reach, with the searches of it that count."""

@@ -3,15 +3,15 @@
 import hashlib
 
 from stream.core.errors import QuerygramError
+from stream.store.cells import VOTER
 from stream.store.store import Store
-from stream.store.ticks import VOTER_BYTES
 
 
 class Voters:
     def __init__(self, key: str) -> None:
         digest = hashlib.blake2b(key.encode(errors="surrogateescape"), digest_size=32).digest()
         # Copying a keyed state is cheaper than keying a new one.
-        self._keyed = hashlib.blake2s(key=digest, digest_size=VOTER_BYTES)
+        self._keyed = hashlib.blake2s(key=digest, digest_size=VOTER.itemsize)
         self._keyed.update(b"querygram")
         self.fingerprint = self.of("key", "").hex()
 

@@ -19,8 +19,7 @@ Extension: TypeAlias = tuple[float, str, Gram, float, bool]
 
 
 class Extender:
-    """Grams are given by their numbers. An `ending` is as much of a gram's end as the next word
-    can depend on."""
+    """An `ending` is the number of as much of a gram's end as the next word can depend on."""
 
     def __init__(self, corpus: Corpus, stop_words: frozenset[str]) -> None:
         self._index = index = corpus.index

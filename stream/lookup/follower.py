@@ -11,6 +11,7 @@ from stream.store.shards import Found
 from stream.store.store import Store
 
 _LOADING_POLL_S = 0.05
+# For each shard.
 _NAMES_PER_READ = 125
 
 

@@ -28,7 +28,6 @@ class Mirror:
     """One generation of counts, with the floor, the seeds and the rules applied."""
 
     def __init__(self, store: Store, settings: Settings) -> None:
-        self.stored = store.stored
         self.shape = store.stored.shape
         self.shards = store.shards
         self.floor = store.floor_under(settings)

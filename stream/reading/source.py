@@ -24,6 +24,11 @@ _GZIP = b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
+def without_marks(text: str) -> str:
+    """Files that were joined keep their byte-order marks, and DOS ends one with Ctrl-Z."""
+    return _COLOUR.sub("", text).replace("\ufeff", "").rstrip("\x1a")
+
+
 class Source:
     def __init__(self, path: str, encoding: str | None) -> None:
         self.name = "standard input" if path == "-" else path
@@ -68,10 +73,7 @@ class Source:
                 block += rest
                 while rest and not rest.endswith("\n"):
                     rest = text.readline(_BLOCK_CHARS)
-                if "\x1b" in block:
-                    block = _COLOUR.sub("", block)
-                # Files that were joined keep their byte-order marks; DOS ends one with Ctrl-Z.
-                yield block.replace("\ufeff", "").rstrip("\x1a").removesuffix("\n").split("\n")
+                yield without_marks(block).removesuffix("\n").split("\n")
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:

@@ -6,12 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from stream.core.gram import Numbers
-from stream.store.ticks import VOTER_BYTES
 
 # A large gram has its running total in the place of a voter's last four bytes.
-CELL = np.dtype([("tick", ">u4"), ("voter_start", ">u2"), ("voter_end", ">u4")])
 VOTER = np.dtype([("voter_start", ">u2"), ("voter_end", ">u4")])
-assert VOTER.itemsize == VOTER_BYTES
+CELL = np.dtype([("tick", ">u4"), *VOTER.descr])
 NO_RECORD = bytes(CELL.itemsize)
 NEVER = 2**32
 

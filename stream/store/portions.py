@@ -57,7 +57,7 @@ def _sorted_votes(votes: Votes, ranks: Numbers) -> tuple[Numbers, Numbers, np.nd
     """
     cells = np.empty(len(votes.texts), CELL)
     cells["tick"] = (np.array(votes.times_ms) - EPOCH_MS) // TICK_MS
-    cells[list(VOTER.names or ())] = np.frombuffer(b"".join(votes.voters), VOTER)
+    cells[["voter_start", "voter_end"]] = np.frombuffer(b"".join(votes.voters), VOTER)
     voters = cells["voter_start"].astype(np.int64) << 32 | cells["voter_end"]
     order = np.lexsort((cells["tick"], voters))
     cells, voters, texts = cells.take(order), voters[order], np.array(votes.texts)[order]

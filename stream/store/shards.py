@@ -115,11 +115,11 @@ class Shards:
         return Found(list(chain.from_iterable(names_by_shard)), records, await self.horizons())
 
     async def scan(self, floor: int) -> AsyncIterator[Found]:
-        """Yields every gram at or over the floor, some perhaps twice."""
+        """Yields every gram at or over the floor. Some may come again in a later step."""
         steps = self._walk(scripts.SCAN, floor, written_floor(floor))
         async for _, _, (names, records, horizons) in steps:
-            if records:
-                yield Found(_unpack(names), records, horizons)
+            if by_name := dict(zip(_unpack(names), records, strict=True)):
+                yield Found(list(by_name), list(by_name.values()), horizons)
 
     async def counts(self, floor: int) -> dict[str, Counts]:
         """The grams at or over the floor, by stored name."""

@@ -13,7 +13,7 @@ from stream.store.connection import Connection
 from stream.store.records import Backup, Records
 from stream.store.shards import Shards
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _SETTINGS = "settings"
 _RULE = "rule:"
@@ -75,6 +75,11 @@ class Store:
 
     def check(self, settings: Settings) -> None:
         """Refuse settings that would shape the counts differently."""
+        if self.stored.format != FORMAT_VERSION:
+            raise QuerygramError(
+                f"the counts have format {self.stored.format}, not {FORMAT_VERSION}: run "
+                "`querygram rebuild` to recount from Kafka, or `querygram reset` to start again"
+            )
         stored, given = self.stored.shape, settings.shape_over(self.stored.shape)
         for field in Shape.__struct_fields__:
             if self.exists and getattr(stored, field) != getattr(given, field):
@@ -104,7 +109,7 @@ class Store:
 
     def _adopt(self, text: str) -> None:
         version = msgspec.json.decode(text).get("format")
-        if version != FORMAT_VERSION:
+        if version > FORMAT_VERSION:
             raise QuerygramError(
                 f"the store has format {version}, and this querygram reads {FORMAT_VERSION}"
             )

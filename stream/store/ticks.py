@@ -2,7 +2,6 @@
 
 TICK_MS = 500
 EPOCH_MS = 1_577_836_800_000
-VOTER_BYTES = 6
 
 
 def steps_of(windows_s: tuple[int, ...]) -> list[int]:

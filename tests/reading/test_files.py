@@ -12,6 +12,7 @@ from stream.core.search import MAX_MESSAGE_BYTES, UNNAMED_USER, Reason, Search
 from stream.core.settings import Settings
 from stream.reading.files import LogFile
 from stream.reading.options import FileOptions
+from stream.reading.text_file import read_text
 from tests.reading.server_lines import EXAMPLES, TIME_MS, filebeat, solr
 
 ROWS = [Search("café, crème", "u1", TIME_MS), Search("search", "u2", TIME_MS + 11 * 86_400_000)]
@@ -240,3 +241,8 @@ def test_memory_does_not_grow_with_the_file(log):
 def test_a_time_of_day_is_read_on_either_clock(rows, clock, minutes):
     (search,) = rows(f"Query,Time\ntea,02.01.2027 {clock}")
     assert search.time_ms == TIME_MS + (minutes - 600) * 60_000
+
+
+def test_a_saved_terminal_s_colours_do_not_run_into_a_document_s_words(tmp_path):
+    (path := tmp_path / "document.txt").write_text("acute \x1b[01;31mgout\x1b[m\x1b[K diet")
+    assert read_text(str(path)) == "acute gout diet"

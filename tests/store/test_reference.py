@@ -105,3 +105,29 @@ async def test_grams_that_a_lower_floor_shows_still_slide(embedded_url, tmp_path
         assert (await counter.shown())["qsofa"] == (1, 1)
         await counter.wait(12)
         assert (await counter.shown())["qsofa"] == (0, 1)
+
+
+async def test_each_segment_slides_by_itself_in_one_batch(embedded_url, tmp_path):
+    async with clocked_counter(embedded_url, tmp_path, windows="10s,1m") as counter:
+        await counter.send(searches_by(4, "sofa", segment="shop"))
+        await counter.wait(30)
+        await counter.send([*searches_by(3, "sofa"), *searches_by(5, "sofa", segment="library")])
+
+        async def counts():
+            lookups = [await counter.lookup(name) for name in ("default", "shop", "library")]
+            return [lookup.index.all_counts().get("qsofa") for lookup in lookups]
+
+        assert await counts() == [(3, 3), (0, 4), (5, 5)]
+        await counter.wait(35)
+        assert await counts() == [(0, 3), None, (0, 5)]
+
+
+async def test_a_forgotten_popular_text_leaves_no_page_behind(embedded_url, tmp_path):
+    async with clocked_counter(embedded_url, tmp_path, settle=0) as counter:
+        await counter.send(searches_by(1_000, "secret"))
+        assert (await counter.shown())["qsecret"] == (1_000,) * 3
+        async for _ in remove_votes(counter.store, [Rule("forget-text", "secret")]):
+            pass
+        assert await counter.shown() == {}
+        keys = counter.store.shards.keys
+        assert not any(await counter.store.connection.call_all([("EXISTS", *k[:2]) for k in keys]))

@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from stream.core.errors import QuerygramError
-from stream.reading.source import Source
+from stream.reading.source import Source, without_marks
 
 MAX_TEXT_CHARS = 100_000_000
 
@@ -17,5 +17,4 @@ def read_text(path: str, encoding: str | None = None) -> str:
         raise QuerygramError(
             f"{source.name} is not plain text: save it as text, or give its --encoding"
         )
-    # Files that were joined keep their byte-order marks; DOS ends one with Ctrl-Z.
-    return text.replace("\ufeff", "").rstrip("\x1a")
+    return without_marks(text)
