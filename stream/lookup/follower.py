@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator
 
 from stream.core.settings import Settings
-from stream.lookup.mirror import GRAMS_PER_TURN, Mirror
+from stream.lookup.mirror import Mirror
 from stream.store.seeds import list_seeds
 from stream.store.shards import Found
 from stream.store.store import Store
@@ -41,12 +41,9 @@ class _Feed:
         """The records that have changed, and then those whose windows have slid."""
         shards, changed = self.mirror.shards, list(map(list, self._changed))
         for at in range(0, max(map(len, changed)), _NAMES_PER_READ):
-            found = await shards.read([names[at : at + _NAMES_PER_READ] for names in changed])
-            for piece in found.pieces(GRAMS_PER_TURN):
-                yield piece
+            yield await shards.read([names[at : at + _NAMES_PER_READ] for names in changed])
         self._changed = [set() for _ in changed]
-        for piece in self.mirror.due(await shards.horizons()):
-            yield piece
+        yield self.mirror.due(await shards.horizons())
 
 
 class Follower:
@@ -85,14 +82,14 @@ class Follower:
     async def _advance(self, feed: _Feed) -> None:
         if feed.mirror.rules is not self._store.rules:
             await feed.mirror.set_rules(self._store.rules)
-            self.version += 1
+            self._note_change()
         await feed.read()
-        async for found in feed.news():
-            feed.mirror.apply(found)
-            self.version += 1
-            await asyncio.sleep(0)
+        await feed.mirror.apply(feed.news(), self._note_change)
         # Redis has answered. If the feed broke, a new mirror is on its way.
         self.current_at = time.monotonic()
+
+    def _note_change(self) -> None:
+        self.version += 1
 
     async def _needs_reload(self) -> bool:
         feed = self._feed
@@ -122,6 +119,6 @@ class Follower:
         loading.result()
         await self._advance(feed)
         self._feed, self.mirror = feed, feed.mirror
-        self.version += 1
+        self._note_change()
         if feed.broken:
             await self._start_loading()

@@ -1,6 +1,5 @@
 """The records of the shown grams, kept so that their windows can slide without asking Redis."""
 
-from collections.abc import Iterator
 from itertools import compress
 
 import numpy as np
@@ -36,11 +35,9 @@ class Histories:
             whole(column)[numbers] = np.where(shown, NEVER - ticks, 0)
         return counts
 
-    def due(self, horizons: list[int], at_a_time: int) -> Iterator[Found]:
+    def due(self, horizons: list[int]) -> Found:
         """The grams that have lost a vote from some window since they were taken."""
         is_due = [whole(ages) > NEVER - h for ages, h in zip(self._ages, horizons, strict=True)]
         due = np.flatnonzero(np.logical_or.reduce(is_due)).tolist()
-        for start in range(0, len(due), at_a_time):
-            numbers = due[start : start + at_a_time]
-            names = list(map(self._table.names.__getitem__, numbers))
-            yield Found(names, list(map(self._records.__getitem__, numbers)), horizons)
+        names = list(map(self._table.names.__getitem__, due))
+        return Found(names, list(map(self._records.__getitem__, due)), horizons)

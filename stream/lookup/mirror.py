@@ -2,11 +2,12 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import AsyncIterable, Callable
 
 import msgspec
+import numpy as np
 
-from stream.core.gram import Gram
+from stream.core.gram import Gram, Numbers
 from stream.core.search import DEFAULT_SEGMENT
 from stream.core.settings import Settings
 from stream.lookup.histories import Histories
@@ -21,7 +22,7 @@ from stream.store.store import Store
 from stream.text.tokenizer import Tokenizer
 
 # Lookups share the thread, so they get a turn after this many grams.
-GRAMS_PER_TURN = 500
+_GRAMS_PER_TURN = 500
 
 
 class Mirror:
@@ -40,13 +41,12 @@ class Mirror:
         self._screens: dict[tuple[str | None, str, str], Screen] = {}
         self._segments_with_rules = {rule.segment for rule in self.rules.values()}
         self._histories = Histories(len(self.shape.windows_s), self.floor)
+        # A put of one gram costs as much as one of dozens, so each segment's are gathered.
+        self._waiting: defaultdict[str, dict[Gram, list[int]]] = defaultdict(dict)
         self._own_segment(DEFAULT_SEGMENT)
 
     async def load(self) -> None:
-        async for found in self.shards.scan(self.floor):
-            for piece in found.pieces(GRAMS_PER_TURN):
-                self.apply(piece)
-                await asyncio.sleep(0)
+        await self.apply(self.shards.scan(self.floor))
         self.seeds = await list_seeds(self._connection)
         seeds = defaultdict(list)
         for info in self.seeds:
@@ -78,21 +78,22 @@ class Mirror:
     def size(self) -> int:
         return sum(len(lookup.index) for lookup in self._segments.values())
 
-    def apply(self, found: Found) -> None:
-        """Take the records of different grams."""
-        names, counts = found.names, self._histories.take(found)
-        if SEGMENT_MARK not in "".join(names):
-            self._segments[DEFAULT_SEGMENT].put(names, counts)
-            return
-        by_segment: defaultdict[str, dict[Gram, int]] = defaultdict(dict)
-        for place, (gram, segment) in enumerate(map(gram_and_segment, names)):
-            by_segment[segment][gram] = place
-        for segment, places in by_segment.items():
-            self._own_segment(segment).put(list(places), counts[:, list(places.values())])
+    async def apply(
+        self, news: AsyncIterable[Found], on_change: Callable[[], None] = lambda: None
+    ) -> None:
+        async for found in news:
+            for piece in found.pieces(_GRAMS_PER_TURN):
+                self._put(piece.names, self._histories.take(piece))
+                on_change()
+                await asyncio.sleep(0)
+        for segment in list(self._waiting):
+            self._put_waiting(segment)
+            on_change()
+            await asyncio.sleep(0)
 
-    def due(self, horizons: list[int]) -> Iterator[Found]:
+    def due(self, horizons: list[int]) -> Found:
         """What to `apply` so that the windows slide."""
-        return self._histories.due(horizons, GRAMS_PER_TURN)
+        return self._histories.due(horizons)
 
     async def set_rules(self, rules: dict[str, Rule]) -> None:
         self.rules = rules
@@ -102,6 +103,20 @@ class Mirror:
         screens = await asyncio.to_thread(lambda: [self._screen(name) for name in names])
         for name, screen in zip(names, screens, strict=True):
             self._segments[name].set_screen(screen)
+
+    def _put(self, names: list[str], counts: Numbers) -> None:
+        if not self._waiting and SEGMENT_MARK not in "".join(names):
+            self._segments[DEFAULT_SEGMENT].put(names, counts)
+            return
+        for name, own_counts in zip(names, counts.T.tolist(), strict=True):
+            gram, segment = gram_and_segment(name)
+            self._waiting[segment][gram] = own_counts
+            if len(self._waiting[segment]) == _GRAMS_PER_TURN:
+                self._put_waiting(segment)
+
+    def _put_waiting(self, segment: str) -> None:
+        counts = self._waiting.pop(segment)
+        self._own_segment(segment).put(list(counts), np.array(list(counts.values())).T)
 
     def _own_segment(self, name: str) -> SegmentLookup:
         if name not in self._segments:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stream.core.errors import QuerygramError
 from stream.core.floor import at_floor
-from stream.core.gram import ENTITY, QUERY, ZERO_HITS, Gram, Numbers
+from stream.core.gram import ENTITY, Gram, Numbers
 from stream.core.shape import Shape, format_window
 from stream.lookup.corpus import Corpus
+from stream.lookup.kinds import folded_prefix, letter_of
 from stream.lookup.listing import Lister
 from stream.lookup.related import MOST_WORDS
 from stream.lookup.results import GramCount, NextWord, Suggestion
@@ -24,7 +24,6 @@ from stream.text.lexicon import twin_key
 from stream.text.tokenizer import Tokenizer
 from stream.text.words import close_up
 
-_NAMED_KINDS = {"query": QUERY, "zero-hits": ZERO_HITS, "entity": ENTITY}
 _PREVIOUS_CHARS = 300
 
 
@@ -154,9 +153,9 @@ class SegmentLookup:
         self, kind: str, prefix: str = "", limit: int = 10, *, window: int | None = None
     ) -> list[GramCount]:
         """The commonest grams of a kind, for the operator: blocks apply, but profanity shows."""
-        letter = self._kind(kind)
+        letter = letter_of(kind, self.shape.order, self.tokenizer)
         view = self._longest if window is None else window
-        start = letter + self._folded_prefix(letter, prefix)
+        start = letter + folded_prefix(kind, prefix, self.tokenizer)
         found: list[GramCount] = []
         for depth in (max(limit, DEEPEST), len(self.index)):
             ranked = self.index.top(start, view, depth)
@@ -169,22 +168,6 @@ class SegmentLookup:
             if len(ranked) < depth:
                 break
         return found
-
-    def _kind(self, name: str) -> str:
-        kinds = _NAMED_KINDS | {str(n): str(n) for n in range(1, self.shape.order + 1)}
-        if self.tokenizer.syntax == "expert":
-            kinds |= EXPERT_KINDS
-        if name not in kinds:
-            raise QuerygramError(f"there is no kind {name!r}: the kinds are {', '.join(kinds)}")
-        return kinds[name]
-
-    def _folded_prefix(self, letter: str, prefix: str) -> str:
-        if letter in EXPERT_KINDS.values():
-            return prefix.lower()
-        typed = self.tokenizer.typed(prefix)
-        if letter in (QUERY, ZERO_HITS):
-            return typed.query_prefix
-        return " ".join([*typed.words, typed.partial])
 
     def _gram_count(self, gram: Gram, count: int) -> GramCount:
         if gram[0] == ENTITY:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from stream.reports.grouping import GROUP_NOTE, group_key, grouped
 from stream.reports.options import ReportOptions
-from stream.reports.report import Cell, Report, rows_of, share
+from stream.reports.report import Cell, Report, commonest_first, rows_of, share
 from stream.reports.snapshot import Snapshot
 
 _TITLES = {
@@ -69,7 +69,7 @@ def entity_report(
     tokens = sum(grams.values())
     prefix = options.folded_prefix("entity", snapshot)
     table = []
-    for gram in sorted(grams, key=lambda gram: (-grams[gram], gram)):
+    for gram in commonest_first(grams):
         text, _, entity_type = gram.partition("\t")
         if text.startswith(prefix) and not (is_known and is_known(text)):
             count = grams[gram]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 
 from stream.core.errors import QuerygramError
+from stream.reports.report import commonest_first
 from stream.reports.snapshot import Snapshot
 from stream.text.folding import base_language, fold
 from stream.text.lexicon import stem
@@ -27,7 +28,7 @@ def group_key(group: str | None, snapshot: Snapshot) -> Callable[[str], str]:
 def grouped(grams: dict[str, int], key: Callable[[str], str]) -> dict[str, list[str]]:
     """Each key's texts, the commonest first."""
     groups = defaultdict(list)
-    for text in sorted(grams, key=lambda text: (-grams[text], text)):
+    for text in commonest_first(grams):
         groups[key(text)].append(text)
     return groups
 

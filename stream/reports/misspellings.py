@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from stream.ranking.typos import SHORTEST_MISSPELLING, Vocabulary, is_misspelling_of, may_be_typo
 from stream.reports.options import ReportOptions
-from stream.reports.report import Report, rows_of, share
+from stream.reports.report import Report, commonest_first, rows_of, share
 from stream.reports.snapshot import Snapshot
 from stream.text.folding import base_language
 
@@ -23,7 +23,7 @@ def misspelling_report(snapshot: Snapshot, options: ReportOptions) -> Report:
         if not (is_word and is_word(snapshot.written("1", slip)))
     }
     prefix = options.folded_prefix("1", snapshot)
-    slips = sorted((w for w in corrections if w.startswith(prefix)), key=lambda w: (-words[w], w))
+    slips = commonest_first({slip: words[slip] for slip in corrections}, prefix)
     columns = ["text", "correction", "count", "correction_count", "relative"]
     table = [
         (

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from stream.lookup.kinds import folded_prefix
 from stream.reports.snapshot import Snapshot
-from stream.text.expert_kinds import EXPERT_KINDS
 from stream.text.lexicon import stop_words
 
 
@@ -32,9 +32,4 @@ class ReportOptions(msgspec.Struct, frozen=True, kw_only=True):
         }
 
     def folded_prefix(self, kind: str, snapshot: Snapshot) -> str:
-        if kind in EXPERT_KINDS:
-            return self.prefix.lower()
-        typed = snapshot.tokenizer.typed(self.prefix)
-        if kind in ("query", "zero-hits"):
-            return typed.query_prefix
-        return " ".join([*typed.words, typed.partial])
+        return folded_prefix(kind, self.prefix, snapshot.tokenizer)

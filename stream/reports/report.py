@@ -1,6 +1,6 @@
 """One shape for every report, so that a terminal, a CSV file and a chart can show any of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 import msgspec
@@ -27,6 +27,10 @@ class Report(msgspec.Struct, kw_only=True):
 
 def rows_of(columns: Sequence[str], table: Iterable[Sequence[Cell]]) -> list[dict[str, Cell]]:
     return [dict(zip(columns, cells, strict=True)) for cells in table]
+
+
+def commonest_first(counts: Mapping[str, int], prefix: str = "") -> list[str]:
+    return sorted((t for t in counts if t.startswith(prefix)), key=lambda t: (-counts[t], t))
 
 
 def share(part: float, whole: float) -> float:

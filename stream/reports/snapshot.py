@@ -4,15 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from stream.core.errors import QuerygramError
-from stream.core.gram import ENTITY, QUERY, WRITTEN, ZERO_HITS
+from stream.core.gram import ENTITY, WRITTEN
 from stream.core.shape import format_window
 from stream.lookup.corpus import Corpus
+from stream.lookup.kinds import letter_of
 from stream.lookup.segment import SegmentLookup
 from stream.ranking.views import window_view
-from stream.text.expert_kinds import EXPERT_KINDS
-
-_LETTERS = {"query": QUERY, "zero-hits": ZERO_HITS, "entity": ENTITY, **EXPERT_KINDS}
 
 
 class Snapshot:
@@ -58,21 +55,7 @@ class Snapshot:
         return self._screen.blocked(text)
 
     def _letter(self, kind: str) -> str:
-        if kind.isdecimal():
-            if kind not in map(str, range(1, self.shape.order + 1)):
-                raise QuerygramError(
-                    f"there is no kind {kind!r}: n-grams were counted from 1 to "
-                    f"{self.shape.order} words, as --order sets"
-                )
-            return kind
-        if kind not in _LETTERS:
-            kinds = ", ".join([*map(str, range(1, self.shape.order + 1)), *_LETTERS])
-            raise QuerygramError(f"there is no kind {kind!r}: the kinds are {kinds}")
-        if kind in EXPERT_KINDS and self.tokenizer.syntax != "expert":
-            raise QuerygramError(
-                "operators, fields and terms are counted only with --syntax expert"
-            )
-        return _LETTERS[kind]
+        return letter_of(kind, self.shape.order, self.tokenizer)
 
     @cached_property
     def _forms(self) -> Corpus:

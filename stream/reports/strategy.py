@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from stream.reports.frequencies import title_of
 from stream.reports.options import ReportOptions
-from stream.reports.report import Cell, Report, rows_of, share
+from stream.reports.report import Cell, Report, commonest_first, rows_of, share
 from stream.reports.snapshot import Snapshot
 
 _TERMS_SHOWN = 5
@@ -29,7 +29,7 @@ def strategy_report(snapshot: Snapshot, options: ReportOptions) -> Report:
         terms = _usual_terms(snapshot, _TERMS_OF[kind]) if kind in _TERMS_OF else {}
         table += [
             (text, kind, grams[text], share(grams[text], tokens), ", ".join(terms.get(text, ())))
-            for text in _ranked(grams, options.prefix.lower())[options.first_rows]
+            for text in commonest_first(grams, options.prefix.lower())[options.first_rows]
         ]
     columns = ["text", "kind", "count", "relative", "terms"]
     return Report(
@@ -53,7 +53,9 @@ def expert_report(snapshot: Snapshot, kind: str, options: ReportOptions) -> Repo
             grams[text],
             share(grams[text], tokens),
         ]
-        for text in _ranked(grams, options.folded_prefix(kind, snapshot))[options.first_rows]
+        for text in commonest_first(grams, options.folded_prefix(kind, snapshot))[
+            options.first_rows
+        ]
     ]
     return Report(
         title=title_of(kind),
@@ -65,13 +67,9 @@ def expert_report(snapshot: Snapshot, kind: str, options: ReportOptions) -> Repo
     )
 
 
-def _ranked(grams: dict[str, int], prefix: str = "") -> list[str]:
-    return sorted((t for t in grams if t.startswith(prefix)), key=lambda t: (-grams[t], t))
-
-
 def _usual_terms(snapshot: Snapshot, kind: str) -> dict[str, list[str]]:
     terms: dict[str, list[str]] = defaultdict(list)
-    for text in _ranked(snapshot.grams(kind)):
+    for text in commonest_first(snapshot.grams(kind)):
         name, _, term = text.partition("\t")
         if len(terms[name]) < _TERMS_SHOWN:
             terms[name].append(snapshot.tokenizer.display(term))
