@@ -46,6 +46,7 @@ def expert_report(snapshot: Snapshot, kind: str, options: ReportOptions) -> Repo
     """All of one kind that expert syntax counts."""
     grams = snapshot.grams(kind)
     tokens = sum(grams.values())
+    prefix = options.folded_prefix(kind, snapshot)
     columns = [*_PARTS.get(kind, ["text"]), "count", "relative"]
     table: list[list[Cell]] = [
         [
@@ -53,9 +54,7 @@ def expert_report(snapshot: Snapshot, kind: str, options: ReportOptions) -> Repo
             grams[text],
             share(grams[text], tokens),
         ]
-        for text in commonest_first(grams, options.folded_prefix(kind, snapshot))[
-            options.first_rows
-        ]
+        for text in commonest_first(grams, prefix)[options.first_rows]
     ]
     return Report(
         title=title_of(kind),

@@ -89,7 +89,8 @@ def _compare(deployment, endpoint, redis_url, expected):
     assert (status["read"], list(status["dropped"])) == (deployment.sent, ["keystroke"]), status
     for kind, letter in [("query", "q"), *zip("123", "123", strict=True)]:
         over_floor = {g[1:]: c[-1] for g, c in expected.items() if g[0] == letter and c[-1] >= 3}
-        assert endpoint.top(kind) == over_floor, f"/top for {kind}"
+        differing = endpoint.top(kind).items() ^ over_floor.items()
+        assert not differing, (f"/top for {kind}", len(differing), sorted(differing)[:10])
     return len(stored)
 
 

@@ -96,7 +96,7 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: Votes have been due to expire for over two minutes.
+          summary: Dead votes have been due for removal for over two minutes.
           runbook_url: docs/runbook.md#querygramexpirybehind
 
       - alert: QuerygramEmptyAnswers

@@ -23,7 +23,7 @@ local function remove_from_small(name, record)
   return found
 end
 
-local cursor, fields = unpack(call('HSCAN', GRAMS, ARGV[2], 'COUNT', 500))
+local cursor, fields = walk(500)
 for i = 1, #fields, 2 do
   local name, record = fields[i], fields[i + 1]
   if (is_large(record) and remove_from_large or remove_from_small)(name, record) then

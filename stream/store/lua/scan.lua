@@ -4,7 +4,7 @@
 -- ARGV[2]: the cursor.  ARGV[3], ARGV[4]: the floor, and the floor of written forms.
 
 local least, least_written = tonumber(ARGV[3]), tonumber(ARGV[4])
-local cursor, fields = unpack(call('HSCAN', GRAMS, ARGV[2], 'COUNT', 1000))
+local cursor, fields = walk(1000)
 local names, found = {}, {}
 for i = 1, #fields, 2 do
   if may_reach(fields[i], fields[i + 1], least, least_written) then
