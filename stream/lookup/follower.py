@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 
 from stream.core.settings import Settings
 from stream.lookup.mirror import Mirror
+from stream.store.keys import shard_numbers
 from stream.store.seeds import list_seeds
 from stream.store.shards import Found
 from stream.store.store import Store
@@ -38,12 +39,15 @@ class _Feed:
                 return
 
     async def news(self) -> AsyncIterator[Found]:
-        """The records that have changed, and then those whose windows have slid."""
-        shards, changed = self.mirror.shards, list(map(list, self._changed))
+        """The records of the grams that have changed, or whose windows have slid."""
+        shards = self.mirror.shards
+        due = self.mirror.timetable.due(await shards.horizons())
+        for name, shard in zip(due, shard_numbers(due), strict=True):
+            self._changed[shard].add(name)
+        changed = list(map(list, self._changed))
         for at in range(0, max(map(len, changed)), _NAMES_PER_READ):
             yield await shards.read([names[at : at + _NAMES_PER_READ] for names in changed])
         self._changed = [set() for _ in changed]
-        yield self.mirror.due(await shards.horizons())
 
 
 class Follower:
@@ -84,7 +88,9 @@ class Follower:
             await feed.mirror.set_rules(self._store.rules)
             self._note_change()
         await feed.read()
-        await feed.mirror.apply(feed.news(), self._note_change)
+        # An old generation's keys are being deleted, and must not empty its mirror meanwhile.
+        if feed.mirror.shards is self._store.shards:
+            await feed.mirror.apply(feed.news(), self._note_change)
         # Redis has answered. If the feed broke, a new mirror is on its way.
         self.current_at = time.monotonic()
 

@@ -7,14 +7,16 @@ from collections.abc import AsyncIterable, Callable
 import msgspec
 import numpy as np
 
+from stream.core.floor import at_floor
 from stream.core.gram import Gram, Numbers
 from stream.core.search import DEFAULT_SEGMENT
 from stream.core.settings import Settings
-from stream.lookup.histories import Histories
 from stream.lookup.seed import Seed
 from stream.lookup.segment import SegmentLookup
+from stream.lookup.timetable import Timetable
 from stream.rules.rule import Rule
 from stream.rules.screen import Screen
+from stream.store.cells import measure
 from stream.store.keys import SEGMENT_MARK, gram_and_segment
 from stream.store.seeds import SeedInfo, list_seeds, read_seed
 from stream.store.shards import Found
@@ -40,7 +42,7 @@ class Mirror:
         self._empty: dict[tuple[str, str], SegmentLookup] = {}
         self._screens: dict[tuple[str | None, str, str], Screen] = {}
         self._segments_with_rules = {rule.segment for rule in self.rules.values()}
-        self._histories = Histories(len(self.shape.windows_s), self.floor)
+        self.timetable = Timetable(len(self.shape.windows_s))
         # A put of one gram costs as much as one of dozens, so each segment's are gathered.
         self._waiting: defaultdict[str, dict[Gram, list[int]]] = defaultdict(dict)
         self._own_segment(DEFAULT_SEGMENT)
@@ -82,18 +84,16 @@ class Mirror:
         self, news: AsyncIterable[Found], on_change: Callable[[], None] = lambda: None
     ) -> None:
         async for found in news:
-            for piece in found.pieces(_GRAMS_PER_TURN):
-                self._put(piece.names, self._histories.take(piece))
+            for names, records, horizons in found.pieces(_GRAMS_PER_TURN):
+                counts, oldest = measure(records, horizons)
+                self.timetable.put(names, oldest, at_floor(names, counts, self.floor))
+                self._put(names, counts)
                 on_change()
                 await asyncio.sleep(0)
         for segment in list(self._waiting):
             self._put_waiting(segment)
             on_change()
             await asyncio.sleep(0)
-
-    def due(self, horizons: list[int]) -> Found:
-        """What to `apply` so that the windows slide."""
-        return self._histories.due(horizons)
 
     async def set_rules(self, rules: dict[str, Rule]) -> None:
         self.rules = rules

@@ -2,7 +2,9 @@
 
 import itertools
 from binascii import crc_hqx
+from collections.abc import Iterable
 from typing import NamedTuple
+from zlib import crc32
 
 from stream.core.gram import Gram
 from stream.core.search import DEFAULT_SEGMENT
@@ -36,6 +38,10 @@ def shard_keys(generation: int) -> list[ShardKeys]:
         ShardKeys(*(f"qg:{{{_tag(shard)}}}:{generation}:{name}" for name in ShardKeys._fields))
         for shard in range(SHARDS)
     ]
+
+
+def shard_numbers(names: Iterable[str]) -> list[int]:
+    return [checksum % SHARDS for checksum in map(crc32, map(str.encode, names))]
 
 
 def segments_key(generation: int) -> str:

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
-from zlib import crc32
 
 import numpy as np
 
 from stream.core.gram import Numbers
 from stream.store.cells import CELL, VOTER
-from stream.store.keys import SHARDS
+from stream.store.keys import SHARDS, shard_numbers
 from stream.store.shards import pack_values
 from stream.store.ticks import EPOCH_MS, TICK_MS
 
@@ -39,7 +38,7 @@ def portions_by_shard(votes: Votes) -> list[list[Portion]]:
     """Every shard gets at least one, even if empty."""
     if not votes.texts:
         return [[_NO_VOTES]] * SHARDS
-    shards = np.array(list(map(crc32, map(str.encode, votes.names)))) % SHARDS
+    shards = np.array(shard_numbers(votes.names))
     by_shard = shards.argsort(kind="stable")
     names = list(map(votes.names.__getitem__, by_shard.tolist()))
     grams, voters, cells = _sorted_votes(votes, by_shard.argsort())
