@@ -48,6 +48,12 @@ def any_redis_url(request, tmp_path_factory):
         yield it.url
 
 
+@pytest.fixture
+def redis_server(tmp_path):
+    with RedisServer(tmp_path / "redis") as server:
+        yield server
+
+
 @pytest.fixture(scope="session")
 def apache_kafka(tmp_path_factory):
     with ApacheKafka(tmp_path_factory.mktemp("kafka"), secure=True) as kafka:

@@ -115,7 +115,7 @@ class Completer:
         rescored = []
         for score, tail, gram in offers:
             word = tail.partition(" ")[0]
-            if weight := self.corpus.index.weight(level.prefix + word, view):
+            if weight := self._index.weight(level.prefix + word, view):
                 chance = models.probability(self._index, levels, word)[0]
                 rescored.append((score * chance / weight, tail, gram))
         return sorted(rescored)

@@ -43,16 +43,16 @@ class Corrector:
         for odds, word in guesses:
             chance, gram = models.probability(self._index, levels, word)
             if gram:
-                gram = stem + word if corpus.index.weight(stem + word, view) else gram
+                gram = stem + word if self._index.weight(stem + word, view) else gram
                 found.append((-chance * odds * share, word, gram, corpus))
         for gram in self._run_together(typed.partial):
-            if weight := corpus.index.weight(gram, view):
+            if weight := self._index.weight(gram, view):
                 chance = weight / max(weight, self._index.weight_after(EMPTY, view))
                 found.append((-chance * EDIT * share, gram[1:], gram, corpus))
         found.sort()
         for score, word, _, _ in found[:_WORDS_WITH_SEARCHES]:
             for search, weight in self._index.top(f"{stem}{word} ", view, ask.depth // 3):
-                part = 0.9 * weight / max(weight, corpus.index.weight("1" + word, view))
+                part = 0.9 * weight / max(weight, self._index.weight("1" + word, view))
                 found.append((score * part, search[len(stem) :], search, corpus))
         return found
 
@@ -64,14 +64,14 @@ class Corrector:
 
     def misspelt(self, word: str, view: int) -> Sequence[str]:
         """As `meant`, but only for a word that was counted."""
-        if len(word) < SHORTEST_MISSPELLING or "1" + word not in self._corpus.index:
+        if len(word) < SHORTEST_MISSPELLING or "1" + word not in self._index:
             return ()
         return self.meant(word, view)
 
     def _run_together(self, partial: str) -> list[Gram]:
         """Counted pairs of words that it is, but for the space."""
         pairs = [f"2{partial[:cut]} {partial[cut:]}" for cut in range(1, len(partial))]
-        return [gram for gram in pairs if gram in self._corpus.index]
+        return [gram for gram in pairs if gram in self._index]
 
     def _guesses(self, partial: str, view: int, depth: int) -> Sequence[tuple[float, str]]:
         """Words that the unfinished one may be meant to start, likeliest first, with the odds."""
@@ -98,11 +98,10 @@ class Corrector:
         known = weight("1" + word, view)
         if not may_be_typo(word) or (known and len(word) < SHORTEST_MISSPELLING):
             return ()
+        near = self._corpus.vocabulary().near_words(word, 1 if known else None)
         ranked = sorted(
             (-(EDIT**edits) * weight("1" + other, view), other)
-            for other, edits in self._corpus.vocabulary()
-            .near_words(word, 1 if known else None)
-            .items()
+            for other, edits in near.items()
             if not known
             or is_misspelling_of(word, other, known, weight("1" + other, view), self._language)
         )

@@ -109,7 +109,7 @@ class Follower:
 
     async def _start_loading(self) -> None:
         mirror = Mirror(self._store, self._settings)
-        # Records are read whole, so those made during the scan can simply be applied after it.
+        # Records are read whole, so a change during the scan can simply be read after it.
         cursors = await mirror.shards.subscribe(mirror.floor)
         self._next = _Feed(mirror, cursors), asyncio.create_task(self._load(mirror))
 

@@ -1,13 +1,6 @@
 import pytest
 
 from tests.support.deployment import Deployment
-from tests.support.redis_servers import RedisServer
-
-
-@pytest.fixture
-def redis_server(tmp_path):
-    with RedisServer(tmp_path / "redis") as server:
-        yield server
 
 
 @pytest.fixture

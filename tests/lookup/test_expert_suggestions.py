@@ -11,8 +11,7 @@ from stream.rules.screen import Screen
 from stream.text.tokenizer import Tokenizer, TooDeepError
 from tests.support.lookups import put
 
-# Each search with its number of voters.from tests.support.lookups import put
-
+# Each search with its number of voters.
 SEARCHES = {
     "xolair.prn and zeig.au": 3,
     "xolair.prn or omalizumab.tw.": 6,

@@ -75,7 +75,7 @@ async def test_counts_equal_the_reference_on_a_random_stream(any_redis_url, tmp_
         assert await counter.keys_with_votes() == 0
 
 
-@pytest.mark.parametrize("voters", [64, 65, 3_000])
+@pytest.mark.parametrize("voters", [64, 65, 96, 97, 3_000])
 async def test_a_crowd_counts_once_however_often_it_returns(embedded_url, tmp_path, voters):
     async with clocked_counter(embedded_url, tmp_path, windows="10s,1m", settle=0) as counter:
         for _ in range(25):

@@ -4,21 +4,14 @@ import pytest
 
 from stream.core.search import Search
 from tests.support.counter import clocked_counter
-from tests.support.redis_servers import RedisServer
 
 pytestmark = pytest.mark.servers
 GRAMS = 40_000
 
 
 @pytest.fixture
-def server(tmp_path):
-    with RedisServer(tmp_path / "redis") as server:
-        yield server
-
-
-@pytest.fixture
-async def counter(server, tmp_path):
-    async with clocked_counter(server.url, tmp_path, count="searches", settle=0) as counter:
+async def counter(redis_server, tmp_path):
+    async with clocked_counter(redis_server.url, tmp_path, count="searches", settle=0) as counter:
         await counter.send([Search(f"w{n}x", id="one") for n in range(GRAMS // 2)])
         yield counter
 
@@ -30,12 +23,12 @@ async def across_a_restart(server, steps):
     return [first, *[step async for step in steps]]
 
 
-async def test_a_scan_finds_every_gram_though_redis_restarts(server, counter):
-    steps = await across_a_restart(server, counter.store.shards.scan(1))
+async def test_a_scan_finds_every_gram_though_redis_restarts(redis_server, counter):
+    steps = await across_a_restart(redis_server, counter.store.shards.scan(1))
     assert len({name for step in steps for name in step.names}) == GRAMS
 
 
-async def test_a_voter_is_wholly_forgotten_though_redis_restarts(server, counter):
+async def test_a_voter_is_wholly_forgotten_though_redis_restarts(redis_server, counter):
     shards = counter.store.shards
-    await across_a_restart(server, shards.forget_voter(counter.voters.of("id", "one")))
+    await across_a_restart(redis_server, shards.forget_voter(counter.voters.of("id", "one")))
     assert await shards.size() == 0
