@@ -24,3 +24,5 @@ ZERO_HITS: Final = "z"
 WRITTEN: Final = "w"
 # An entity's words, a tab, and its type.
 ENTITY: Final = "e"
+# A QUERY gram, ZERO_HITS gram or n-gram (with its kind), a tab, and a category it was searched in.
+CATEGORY: Final = "c"

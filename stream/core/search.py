@@ -1,6 +1,7 @@
 """A search, and the reasons why a message may not become one."""
 
 from enum import StrEnum
+from typing import NamedTuple
 
 import msgspec
 
@@ -11,6 +12,7 @@ MAX_MESSAGE_BYTES = 1024 * 1024
 MAX_QUERY_CHARS = 20_000
 MAX_SEGMENTS = 1_000
 MAX_SEGMENT_CHARS = 100
+MAX_CATEGORY_CHARS = 200
 
 
 class Search(msgspec.Struct, gc=False):
@@ -24,6 +26,21 @@ class Search(msgspec.Struct, gc=False):
     segment: str = DEFAULT_SEGMENT
     hits: int | None = None
     id: str | None = None
+    # Where it was made, such as a department. Printable, and at most MAX_CATEGORY_CHARS long.
+    category: str | None = None
+    # Whether the user took a suggestion.
+    picked: bool = False
+
+
+class SeedRow(NamedTuple):
+    """A title or document, or a search with its count."""
+
+    text: str
+    count: int | None = None  # type: ignore[assignment]
+    category: str | None = None
+    hits: int | None = None
+    # None: the segment that is being seeded.
+    segment: str | None = None
 
 
 class Reason(StrEnum):

@@ -62,6 +62,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     settle: Annotated[_Seconds, _about("Seconds within which keystrokes are one search.")] = 2.0
     stale_for: Annotated[_Seconds, _about("Seconds that lookups go on without Redis.")] = 300.0
     entity_model: Annotated[str | None, _about("A model from `entities train`.")] = None
+    guess_chance: Annotated[
+        float, Meta(ge=0, le=1), _about("The least chance of being right that a guess needs.")
+    ] = 0.1
     profanity: Annotated[bool, _about("Hide profanity from lookups.")] = True
     allow: Annotated[tuple[str, ...], _about("Words and phrases that aren't profanity.")] = ()
 
@@ -81,6 +84,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     segment_field: Annotated[str | None, _about("The segment's field path or column.")] = None
     hits_field: Annotated[str | None, _about("The hit count's field path or column.")] = None
     id_field: Annotated[str | None, _about("The search id's field path or column.")] = None
+    category_field: Annotated[str | None, _about("The category's field path or column.")] = None
     index_segments: Annotated[
         dict[str, str], _about("The segment for each index or core name, or pattern with *.")
     ] = {}

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import msgspec
 
 from stream.core.gram import QUERY, WRITTEN, Gram
+from stream.core.search import SeedRow
 from stream.rules.personal import holds_personal_data
 from stream.text.tokenizer import Tokenizer, TooDeepError
 
@@ -30,12 +31,12 @@ class Seed(msgspec.Struct, frozen=True):
 
 
 def build_seed(
-    rows: Iterable[tuple[str, int | None]], tokenizer: Tokenizer, order: int, floor: int
+    rows: Iterable[tuple[str, int | None] | SeedRow], tokenizer: Tokenizer, order: int, floor: int
 ) -> Seed:
     """Count `(text, count)` rows. A row without a count is public text and needs no floor."""
     counts: Counter[Gram] = Counter()
     read = hidden = public = 0
-    for text, count in rows:
+    for text, count, *_ in rows:
         read += 1
         try:
             if count is None:
