@@ -13,7 +13,7 @@ from stream.core.settings import Format
 from stream.reading.formats import SERVERS, innermost, is_log_line, server_format
 from stream.reading.json_values import is_json_document, json_values
 from stream.reading.layout import Table, sheet_table, text_table
-from stream.reading.names import usual_roles
+from stream.reading.names import seed_roles, usual_roles
 from stream.reading.options import FileOptions
 from stream.reading.records import Record
 from stream.reading.samples import field_names
@@ -79,7 +79,8 @@ def json_fields(name: str, lines: Lines, given: dict[str, str], main: list[str])
     records = list(first.records())
     names = dict.fromkeys(key for record in records for key in record)
     plain = [key for key in names if not any(isinstance(r.get(key), dict) for r in records[:20])]
-    usual = usual_roles(plain) | {role: role for role in ("query", "user") if role in plain}
+    usual = seed_roles(plain) if "title" in main else usual_roles(plain)
+    usual |= {role: role for role in ("query", "user", "hits") if role in plain}
     text_field = next((usual[role] for role in main if role in usual), None)
     if not text_field and "query" not in given and (records or _is_wrapped_text(first)):
         raise QuerygramError(

@@ -1,11 +1,13 @@
 """Lines to cells. A stray quote costs no other row, though logs rarely escape theirs."""
 
 import csv
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
 _MOST_LINES_IN_A_ROW = 300
+_ESCAPE = re.compile(r'\\(["\\])')
 
 
 def split_rows(
@@ -20,7 +22,7 @@ def split_rows(
             rows = list(csv.reader(lines, dialect))
         except csv.Error:
             rows = []
-        if len(rows) == len(lines):
+        if len(rows) == len(lines) and '\\"' not in "".join(lines):
             yield from rows
             waiting = []
             continue
@@ -36,16 +38,35 @@ def split_rows(
 def _row_at(lines: list[str], place: int, dialect: Any, width: int) -> tuple[list[str], int]:
     """The row that starts at a line, and the number of lines that it takes."""
     line, delimiter = lines[place], dialect.delimiter
-    if '"' in line:
-        following = (lines[number] + "\n" for number in range(place, len(lines)))
-        reader = csv.reader(islice(following, _MOST_LINES_IN_A_ROW), dialect)
-        try:
-            cells = next(reader)
-        except csv.Error:
-            return _loose_cells(line, delimiter), 1
-        if reader.line_num == 1 or not _swallowed_rows(cells, delimiter, width):
-            return cells, reader.line_num
+    if '"' not in line:
+        return line.split(delimiter), 1
+    cells, used = _quoted_row(lines, place, dialect, str)
+    if (len(cells) != width or used > 1) and '\\"' in "".join(lines[place : place + used]):
+        # MySQL, Spark and PHP put a backslash before a quote, where the standard doubles it.
+        escaped, taken = _quoted_row(lines, place, dialect, _with_doubled_quotes)
+        if escaped and (len(escaped) == width or not cells):
+            cells, used = escaped, taken
+    if not cells:
+        return _loose_cells(line, delimiter), 1
+    if used == 1 or not _swallowed_rows(cells, delimiter, width):
+        return cells, used
     return line.split(delimiter), 1
+
+
+def _quoted_row(
+    lines: list[str], place: int, dialect: Any, mend: Callable[[str], str]
+) -> tuple[list[str], int]:
+    """No cells if the quotes break the rules."""
+    following = (mend(lines[number]) + "\n" for number in range(place, len(lines)))
+    reader = csv.reader(islice(following, _MOST_LINES_IN_A_ROW), dialect)
+    try:
+        return next(reader), reader.line_num
+    except csv.Error:
+        return [], reader.line_num
+
+
+def _with_doubled_quotes(line: str) -> str:
+    return _ESCAPE.sub(lambda escape: '""' if escape[1] == '"' else "\\", line)
 
 
 def _loose_cells(line: str, delimiter: str) -> list[str]:

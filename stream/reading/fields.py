@@ -7,6 +7,7 @@ from msgspec import UNSET
 
 from stream.core.search import (
     DEFAULT_SEGMENT,
+    MAX_CATEGORY_CHARS,
     MAX_MESSAGE_BYTES,
     MAX_QUERY_CHARS,
     MAX_SEGMENT_CHARS,
@@ -24,6 +25,15 @@ from stream.reading.times import TimeReader
 EMPTY_QUERY = Drop(Reason.NO_QUERY, "the query is empty")
 MATCH_ALL = Drop(Reason.NOT_A_SEARCH, "a request for every document")
 TOO_LARGE = Drop(Reason.TOO_LARGE, f"over the limit of {MAX_MESSAGE_BYTES:,} bytes")
+# How databases, R and spreadsheets export a missing value.
+MISSING = frozenset({"", "-", "NULL", "null", "\\N", "NA", "N/A", "n/a", "#N/A", "NaN", "None"})
+_PLACEHOLDERS = frozenset(
+    {
+        *("(not set)", "(other)", "(not provided)", "(none)", "(unknown)", "(blank)", "(empty)"),
+        *("(entrance)", "(exit)", "(redacted)", "(data not available)", "(nicht festgelegt)"),
+        *("(sonstige)", "(non défini)", "(autre)", "<empty search>", "__empty__"),
+    }
+)
 
 
 class SearchMaker:
@@ -40,6 +50,8 @@ class SearchMaker:
         segment: object = None,
         hits: object = None,
         search_id: object = None,
+        category: object = None,
+        picked: object = None,
     ) -> Search | Drop:
         """`user` is UNSET where the source doesn't track users."""
         if not isinstance(query, str):
@@ -60,7 +72,12 @@ class SearchMaker:
         if isinstance(name, Drop):
             return name
         who = None if user is UNSET else user_named(_as_text(user))
-        return Search(query, who, time_ms, name, hit_count(hits), _as_text(search_id) or None)
+        search = Search(query, who, time_ms, name, hit_count(hits), _as_text(search_id) or None)
+        if category is not None:
+            search.category = category_named(category)
+        if picked:
+            search.picked = is_yes(picked)
+        return search
 
     def segment(self, name: str) -> str | Drop:
         name = name.strip()
@@ -98,12 +115,33 @@ def user_named(name: str) -> str:
     return UNNAMED_USER if name == "-" else name
 
 
+def category_named(value: object) -> str | None:
+    """A category is an extra, so one that can't be kept doesn't cost the search."""
+    if isinstance(value, list):
+        value = value[0] if value else None
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        return None
+    name = " ".join(str(value).split())
+    fits = len(name) <= MAX_CATEGORY_CHARS and name.isprintable()
+    return name if fits and name not in MISSING and not is_placeholder(name) else None
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether an analytics tool wrote this where it had no text."""
+    return text[:1] in "(<_" and text.lower() in _PLACEHOLDERS
+
+
+def is_yes(value: object) -> bool:
+    return value == 1 or (isinstance(value, str) and value.strip().lower() in ("1", "true", "yes"))
+
+
 def hit_count(value: object) -> int | None:
     """Only zero matters to the counts, so a count that can't be read is unknown, not a fault."""
     if isinstance(value, dict):  # Elasticsearch's {"value": 12, "relation": "eq"}
         value = value.get("value")
     if isinstance(value, str):
-        return whole_number(value)
+        # Shopify only says whether there were results.
+        return 0 if value in ("false", "FALSE", "False", "No", "no") else whole_number(value)
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
     return int(value) if value >= 0 else None

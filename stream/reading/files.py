@@ -6,15 +6,19 @@ from typing import Any, Self
 
 import msgspec
 
+from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES, Drop, Reason, Search
 from stream.core.settings import Settings
+from stream.core.shape import Shape
 from stream.reading.content import Lines, json_fields, recognise
 from stream.reading.fields import TOO_LARGE, SearchMaker, query_fault
 from stream.reading.formats import SERVERS
 from stream.reading.layout import Table
 from stream.reading.messages import message_reader
+from stream.reading.names import may_tell_who_or_when
 from stream.reading.options import FileOptions
-from stream.reading.records import ROLES, given_fields, value_at
+from stream.reading.records import ROLES, field_paths, given_fields, value_at
+from stream.reading.samples import field_names, is_safe_name
 from stream.reading.source import Source
 from stream.reading.tables import table_searches, table_times
 from stream.reading.time_column import settled_times
@@ -74,8 +78,23 @@ class LogFile:
             return "one search" if self._options.whole_file else "a list with one search a line"
         return SERVERS.get(self._content.format, SERVERS["elasticsearch"])
 
-    def rows(self) -> Iterator[Search | Drop]:
-        """A search or a drop for each row that isn't blank, from the start. One pass at a time."""
+    def check_voters(self) -> None:
+        """Refuses a file that may say who searched, or when, in a column that wasn't recognised.
+
+        Each of its rows would be a voter, so one person's three searches would pass the floor.
+        """
+        if self._unread:
+            raise QuerygramError(
+                f"{self.name} has no user or time that is known by its name, but it has "
+                f"{self._unread}: name the user with --user-field or the time with --time-field, "
+                "or give --user-field none if each row is another person"
+            )
+
+    def rows(self, shape: Shape | None = None) -> Iterator[Search | Drop]:
+        """A search or a drop for each row that isn't blank, from the start. One pass at a time.
+
+        `shape` is that of the store that they are for.
+        """
         maker = SearchMaker(self._settings, self._times)
         if isinstance(self._content, Table):
             rows = table_searches(self._content, maker)
@@ -83,7 +102,8 @@ class LogFile:
             texts = self._content.read()
             rows = (Search(text) if len(text) <= MAX_MESSAGE_BYTES else TOO_LARGE for text in texts)
         else:
-            rows = map(message_reader(self._settings, maker), map(str.encode, self._content.read()))
+            read = message_reader(self._settings, maker, shape=shape)
+            rows = map(read, map(str.encode, self._content.read()))
         cut = self._options.extract or self._options.whole_file
         return map(self._extracted, rows) if cut else rows
 
@@ -99,13 +119,18 @@ class LogFile:
     def _settle(self, given: dict[str, str]) -> TimeReader:
         """Fixes the format, the fields and the way that times are written, for the whole file."""
         content, day_first = self._content, self._options.day_first
+        self._unread = ""
         if isinstance(content, Table):
+            if not {"user", "time"} & {*given, *content.layout.columns}:
+                self._unread = _other_columns(content)
             return settled_times(self.name, lambda: table_times(content), self._settings, day_first)
         changes: dict[str, Any] = {"format": content.format}
         time_field = None
         if content.format == "json":
             fields = json_fields(self.name, content, given, ["query"])
             time_field = fields.get("time")
+            if not {"user", "time"} & fields.keys():
+                self._unread = _telling_fields(content, fields["query"])
             changes |= {
                 f"{role}_field": fields[role] for role in ROLES if fields.get(role, role) != role
             }
@@ -117,6 +142,28 @@ class LogFile:
             day_first,
             strict=False,
         )
+
+
+def _other_columns(table: Table) -> str:
+    header, used = table.layout.header, table.layout.columns.values()
+    first = list(islice(table.rows(), _RECORDS_TRIED))
+    others = [
+        at
+        for at in range(table.layout.width)
+        if at not in used and any(at < len(row) and row[at].strip() for row in first)
+    ]
+    names = [header[at] if header and is_safe_name(header[at]) else str(at + 1) for at in others]
+    return (
+        f"the column{'s' * (len(names) > 1)} {', '.join(names[:_RECORDS_TRIED])}" if names else ""
+    )
+
+
+def _telling_fields(lines: Lines, query_field: str) -> str:
+    """A record's other fields are many, and most describe the search: only likely ones count."""
+    first = islice(lines.records(), _RECORDS_TRIED)
+    paths = dict.fromkeys(path for record in first for path in field_paths(record))
+    telling = [path for path in paths if may_tell_who_or_when(path) and path != query_field]
+    return f"the field{'s' * (len(telling) > 1)} {field_names(telling)}" if telling else ""
 
 
 def _json_times(lines: Lines, path: str | None) -> Iterator[tuple[int, str]]:

@@ -8,7 +8,7 @@ from itertools import islice
 
 from stream.core.errors import QuerygramError
 from stream.reading.delimited import split_rows
-from stream.reading.names import plain_name, usual_roles
+from stream.reading.names import plain_name, seed_roles, usual_roles
 from stream.reading.options import FileOptions
 from stream.reading.records import NO_FIELD
 from stream.reading.samples import field_names
@@ -93,13 +93,21 @@ def sheet_table(
 
 
 def _find(rows: Rows, given: dict[str, str], main: list[str]) -> Layout | None:
-    candidates = []
-    for number, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+    candidates: list[Layout] = []
+    for number, row in enumerate(rows):
+        # An analytics export may hold other tables first, each under its comments.
+        if number >= _MOST_TITLE_ROWS and (candidates or not is_comment(rows[number - 1])):
+            continue
         columns = _columns(row, given, main)
         if "query" in columns and _may_be_header(rows, number, columns, given):
             candidates.append(Layout(columns, row, number + 1, len(row)))
     if candidates:
-        return max(candidates, key=lambda c: (len(c.columns), _filled(c.header)))
+        counted = [c for c in candidates if "count" in c.columns]
+        return (
+            counted[0]
+            if counted
+            else max(candidates, key=lambda c: (len(c.columns), _filled(c.header)))
+        )
     numbered = {role: int(name) - 1 for role, name in given.items() if _is_number(name)}
     if "query" in numbered and numbered["query"] < max(map(len, rows), default=0):
         return Layout(numbered, [], 0, max(_usual_width(rows), numbered["query"] + 1))
@@ -107,7 +115,8 @@ def _find(rows: Rows, given: dict[str, str], main: list[str]) -> Layout | None:
 
 
 def _columns(row: list[str], given: dict[str, str], main: list[str]) -> dict[str, int]:
-    columns = {role: row.index(name) for role, name in usual_roles(row).items()}
+    roles = seed_roles(row) if "title" in main else usual_roles(row)
+    columns = {role: row.index(name) for role, name in roles.items()}
     plain = [plain_name(cell) for cell in row]
     if text_role := next((role for role in main if role in columns), None):
         columns["query"] = columns[text_role]
@@ -175,6 +184,10 @@ def _no_query_column(name: str, rows: Rows, given: dict[str, str]) -> QuerygramE
         "--query-field (likewise --user-field and --time-field), or --format text if each line "
         "is one search"
     )
+
+
+def is_comment(row: list[str]) -> bool:
+    return bool(row) and row[0].startswith("#") and row[0][1:2] in " -" and _filled(row[1:]) == 0
 
 
 def _is_number(name: str) -> bool:

@@ -17,7 +17,9 @@ from stream.core.search import (
     Search,
 )
 from stream.core.settings import Settings
-from stream.reading.fields import TOO_LARGE, SearchMaker
+from stream.core.shape import Shape
+from stream.reading.events import OTHER_EVENT, is_other_event
+from stream.reading.fields import TOO_LARGE, SearchMaker, category_named, is_yes
 from stream.reading.formats import hint_for
 from stream.reading.lines import LineReader
 from stream.reading.records import given_fields
@@ -33,14 +35,30 @@ class _Native(msgspec.Struct, gc=False):
     segment: str = DEFAULT_SEGMENT
     hits: int | None = None
     id: str | int | None = None
+    category: object = None
+    picked: object = None
+    qg_picked: object = None
+    # These are EVENT_FIELDS.
+    event: object = None
+    event_type: object = None
+    eventType: object = None
+    event_name: object = None
+    eventName: object = None
+    action: object = None
+    type: object = None
     # A UBI record has this, and its `query` is the request's body.
     user_query: object = UNSET
 
 
 def message_reader(
-    settings: Settings, maker: SearchMaker | None = None
+    settings: Settings, maker: SearchMaker | None = None, *, shape: Shape | None = None
 ) -> Callable[[bytes | None], Search | Drop]:
-    """A reader for one partition: it may remember recent lines. It never raises."""
+    """A reader for one partition: it may remember recent lines. It never raises.
+
+    `shape` is the store's, whose syntax says whether a server's query is kept whole.
+    """
+    if shape:
+        settings = msgspec.structs.replace(settings, syntax=shape.syntax, segments=shape.segments)
     maker = maker or SearchMaker(settings)
     read_line = LineReader(settings, maker).read
 
@@ -84,7 +102,25 @@ def message_reader(
             return read_any(message)
         name = None if user is UNSET else UNNAMED_USER if user is None else str(user).strip()
         search_id = None if native.id is None else str(native.id) or None
-        return Search(query, UNNAMED_USER if name == "-" else name, time, segment, hits, search_id)
+        event = (
+            native.event
+            or native.event_type
+            or native.eventType
+            or native.event_name
+            or native.eventName
+            or native.action
+            or native.type
+        )
+        if event and is_other_event(event):
+            return OTHER_EVENT
+        search = Search(
+            query, UNNAMED_USER if name == "-" else name, time, segment, hits, search_id
+        )
+        if native.category is not None:
+            search.category = category_named(native.category)
+        if picked := native.picked or native.qg_picked:
+            search.picked = is_yes(picked)
+        return search
 
     return read_native
 

@@ -6,23 +6,41 @@ from collections.abc import Iterable
 # Best first. Only `segment` names a segment: a Country column mustn't hide searches by surprise.
 _USUAL_NAMES = {
     "query": "query searchquery searchterm searchterms userquery querytext searchtext searchphrase "
-    "searchstring searchkeyword searchkeywords sitesearchkeyword queries searchqueries topqueries "
-    "keyword keywords querystring term terms q search phrase suchbegriff suchanfrage requête "
-    "recherche consulta búsqueda",
-    "user": "user userid username uid anonid anonymousid userpseudoid visitor visitorid clientid "
-    "customerid sessionid session sid cookie cookieid deviceid clientip ipaddress ip remoteaddr",
+    "searchstring searchkeyword searchkeywords sitesearchkeyword originalquery queries "
+    "searchqueries topqueries keyword keywords querystring term terms q search phrase suchbegriff "
+    "suchanfrage häufigstesuchanfragen requête recherche termederecherche consulta búsqueda",
+    "user": "user userid username uid anonid anonymousid userpseudoid distinctid usertoken visitor "
+    "visitorid idvisitor fullvisitorid clientid customerid memberid personid profileid shopperid "
+    "useremail customeremail email emailaddress accountid account accountname customer member "
+    "login benutzer sessionid session sid cookie cookieid deviceid clientip ipaddress ip "
+    "remoteaddr",
     "time": "time timestamp datetime querytime searchtime eventtime eventtimestamp createdat "
-    "searchedat ts date searchdate eventdate created day datum",
+    "searchedat createddate createdtime createdon datecreated creationdate creationtime occurredat "
+    "loggedat receivedat servertime ts date searchdate querydate eventdate created day datum "
+    "zeitstempel",
     "segment": "segment",
-    "hits": "hits results resultcount resultscount numresults numberofresults totalresults "
-    "totalhits hitcount numhits nbhits numfound",
-    "id": "id searchid requestid eventid",
+    "hits": "results hits resultcount resultscount numresults numberofresults totalresults "
+    "searchresults totalhits hitcount numhits nbhits numfound resultsreturned",
+    "id": "id searchid requestid eventid queryid",
+    "category": "category categoryname searchcategory sitesearchcategory producttype "
+    "productcategory googleproductcategory categories department queryclass kategorie catégorie "
+    "categoría",
+    "picked": "picked qgpicked",
+    "event": "event eventtype eventname action actionname type",
     "count": "count searches searchcount totalsearches totaluniquesearches uniquesearches "
-    "numberofsearches querycount cnt occurrences frequency freq users uses popularity "
-    "popularityscore weight volume searchvolume anzahl total n",
+    "numberofsearches querycount cnt occurrences frequency freq users totalusers activeusers "
+    "nbvisits uses popularity popularityscore weight volume searchvolume anzahl total n",
     "title": "title productname producttitle name text document abstract description",
 }
 _NAMES = {role: names.split() for role, names in _USUAL_NAMES.items()}
+# Analytics tools' measures. They count searches only beside a column that is named like a query.
+_MEASURES = ("eventcount", "sessions", "clicks", "klicks")
+_PRODUCT_COLUMNS = frozenset(
+    {"sku", "variantsku", "price", "variantprice", "gtin", "upc", "ean", "mpn", "availability"}
+)
+# Beside a name or a title, these say whom to ask and not who searched.
+_CONTACTS = re.compile(r".*email.*|account.*|customer|member|login")
+_WHO_OR_WHEN = re.compile(r"user|visitor|member|customer|person|account|session|mail|date|time")
 _DECORATION = re.compile(r"\([^()]*\)|[\W_]")
 
 
@@ -34,8 +52,36 @@ def plain_name(name: str) -> str:
 def usual_roles(names: Iterable[str]) -> dict[str, str]:
     """For each role that one of `names` usually has, the likeliest of them."""
     by_plain = {plain_name(name): name for name in reversed(list(names))}
-    return {
+    roles = {
         role: by_plain[best]
         for role, usual in _NAMES.items()
         if (best := next((name for name in usual if name in by_plain), None))
     }
+    if "label" in by_plain and "count" in roles and not roles.keys() & {"query", "title"}:
+        roles["query"] = by_plain["label"]  # Matomo
+    if "query" in roles and "count" not in roles:
+        # In Magento's report, Hits beside Results is how often it was searched.
+        measures = ("hits", *_MEASURES) if "results" in by_plain else _MEASURES
+        measure = next((name for name in measures if name in by_plain), None)
+        if measure and "user" not in roles:
+            roles["count"] = by_plain[measure]
+    if "query" not in roles and "title" in roles:
+        if _CONTACTS.fullmatch(plain_name(roles.get("user", ""))):
+            del roles["user"]
+        roles.pop("hits", None)
+        roles.pop("event", None)
+    return roles
+
+
+def seed_roles(names: Iterable[str]) -> dict[str, str]:
+    """As `usual_roles`, but a product's keywords aren't searches, and its weight is no count."""
+    names = list(names)
+    roles = usual_roles(names)
+    is_searched = "query" in roles and not plain_name(roles["query"]).endswith("s")
+    if "title" in roles and not is_searched and _PRODUCT_COLUMNS & set(map(plain_name, names)):
+        return {role: roles[role] for role in ("title", "category", "segment") if role in roles}
+    return roles
+
+
+def may_tell_who_or_when(name: str) -> bool:
+    return bool(_WHO_OR_WHEN.search(plain_name(name)))

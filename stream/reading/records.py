@@ -7,14 +7,17 @@ from msgspec import UNSET
 
 from stream.core.search import Drop, Reason, Search
 from stream.core.settings import Settings
+from stream.reading.events import EVENT_FIELDS, OTHER_EVENT, is_other_event
 from stream.reading.fields import SearchMaker
 from stream.reading.samples import json_type, shape_of
 
 Record: TypeAlias = dict[str, Any]
 
-ROLES = ("query", "user", "time", "segment", "hits", "id")
+ROLES = ("query", "user", "time", "segment", "hits", "id", "category")
 # Given as a field, it turns off one that would be found by its name.
 NO_FIELD = "none"
+# The search box adds this to the form when the user took a suggestion.
+PICKED_PARAMETER = "qg_picked"
 # Filebeat and Vector put the line in `message`, Fluent Bit and Docker in `log`.
 _LINE_FIELDS = ("message", "log", "event.original")
 _MOST_FIELDS = 50
@@ -104,10 +107,14 @@ class FieldReader:
         return value_at(record, self._given.get("query", "query")) is not UNSET
 
     def read(self, record: Record, envelope: Record) -> Search | Drop:
+        if is_other_event(next(filter(None, map(record.get, EVENT_FIELDS)), None)):
+            return OTHER_EVENT
         query, user, time, *rest = (self._value(role, record, envelope) for role in ROLES)
         if time is UNSET:
             time = shipped_time(envelope)
-        return self._maker.make(query, user, time, *(None if v is UNSET else v for v in rest))
+        rest = [None if value is UNSET else value for value in rest]
+        rest.append(record.get("picked") or record.get(PICKED_PARAMETER))
+        return self._maker.make(query, user, time, *rest)
 
     def _value(self, role: str, record: Record, envelope: Record) -> Any:
         path = self._given.get(role)

@@ -1,23 +1,40 @@
 """Describing a bad message without repeating it: any part of it could name a person."""
 
 import re
-from collections.abc import Collection
+import string
+from collections.abc import Callable, Collection
 
-_OUTLINE_CHARS = 120
+_DESCRIBED_CHARS = 120
+_MOST_SIGNS = 8
 _MOST_NAMES = 12
 # Digits and an inner @ are left out, since objects are sometimes keyed by an id or an address.
 _FIELD_NAME = re.compile(r"@?[A-Za-z_][A-Za-z_. -]{0,39}")
-_RUNS = re.compile(r"(\d+)|([^ -~]+)|[A-Za-z]+")
-
-
-def outline(text: str) -> str:
-    """The start of a text, with each run of letters as `a` and each run of digits as `9`."""
-    start = _RUNS.sub(lambda run: "9" if run[1] else "?" if run[2] else "a", text[:_OUTLINE_CHARS])
-    return start + ("..." if len(text) > _OUTLINE_CHARS else "")
+_KINDS: dict[str, Callable[[str], bool]] = {
+    "letters": str.isalpha,
+    "digits": str.isdecimal,
+    "control characters": lambda character: not character.isprintable(),
+}
 
 
 def shape_of(text: str) -> str:
-    return f"{len(text):,} characters shaped like {outline(text)}"
+    """What a text is made of, in words: `2 words`, `a number of 12 digits`."""
+    text = text.strip()
+    if not text:
+        return "no text"
+    if text.isdecimal():
+        return f"a number of {_several(len(text), 'digit')}"
+    start = text[:_DESCRIBED_CHARS]
+    if len(text) == len(start) and all(map(str.isalpha, start.split())) and start.isprintable():
+        return _several(len(start.split()), "word")
+    parts = [name for name, test in _KINDS.items() if any(map(test, start))]
+    signs = list(dict.fromkeys(c for c in start if c in string.punctuation))[:_MOST_SIGNS]
+    parts += [f"the sign{'s' * (len(signs) > 1)} {' '.join(signs)}"] if signs else []
+    listed = " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]])) or "symbols"
+    return f"{_several(len(text), 'character')} with {listed}"
+
+
+def _several(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def is_safe_name(name: str) -> bool:

@@ -3,19 +3,32 @@
 from collections.abc import Iterator
 
 from stream.core.search import DEFAULT_SEGMENT, Drop, Reason, Search
-from stream.reading.fields import SearchMaker, bad_time, hit_count, query_fault, user_named
-from stream.reading.layout import Table
+from stream.reading.events import OTHER_EVENT, is_other_event
+from stream.reading.fields import (
+    MISSING,
+    SearchMaker,
+    bad_time,
+    category_named,
+    hit_count,
+    is_placeholder,
+    is_yes,
+    query_fault,
+    user_named,
+)
+from stream.reading.layout import Layout, Table, is_comment
+from stream.reading.names import usual_roles
 from stream.reading.records import ROLES
 
 _HEADER_AGAIN = Drop(Reason.NOT_A_SEARCH, "the header, repeated")
-# How databases, R and spreadsheets export a missing value.
-_MISSING = frozenset({"", "-", "NULL", "null", "\\N", "NA", "N/A", "n/a", "#N/A", "NaN", "None"})
+_OTHER_TABLE = Drop(Reason.NOT_A_SEARCH, "a row of another table, below the first")
+_PLACEHOLDER = Drop(Reason.NOT_A_SEARCH, "a placeholder such as (not set)")
 
 
 def table_searches(table: Table, maker: SearchMaker) -> Iterator[Search | Drop]:
     columns = table.layout.columns
     query_at = columns["query"]
-    user_at, time_at, segment_at, hits_at, id_at = (columns.get(role) for role in ROLES[1:])
+    user_at, time_at, segment_at, hits_at, id_at, category_at = map(columns.get, ROLES[1:])
+    picked_at, event_at = columns.get("picked"), columns.get("event")
     read_time = maker.times.read_cell
     dated_apart = "date" in columns
     last_time, time_ms = "", None
@@ -27,18 +40,24 @@ def table_searches(table: Table, maker: SearchMaker) -> Iterator[Search | Drop]:
         if fault := query_fault(query):
             yield fault
             continue
+        if query[0] in "(<_" and is_placeholder(query):
+            yield _PLACEHOLDER
+            continue
+        if event_at is not None and is_other_event(row[event_at]):
+            yield OTHER_EVENT
+            continue
         if time_at is not None:
             time = _time_text(row, columns) if dated_apart else row[time_at].strip()
             if time != last_time:
                 try:
-                    time_ms = None if time in _MISSING else read_time(time)
+                    time_ms = None if time in MISSING else read_time(time)
                 except ValueError:
                     yield bad_time(time)
                     continue
                 last_time = time
         search = Search(query, None, time_ms, DEFAULT_SEGMENT)
         if user_at is not None:
-            search.user = user_named("" if row[user_at] in _MISSING else row[user_at])
+            search.user = user_named("" if row[user_at] in MISSING else row[user_at])
         if segment_at is not None:
             segment = maker.segment(row[segment_at])
             if isinstance(segment, Drop):
@@ -49,16 +68,28 @@ def table_searches(table: Table, maker: SearchMaker) -> Iterator[Search | Drop]:
             search.hits = hit_count(row[hits_at])
         if id_at is not None:
             search.id = row[id_at].strip() or None
+        if category_at is not None:
+            search.category = category_named(row[category_at])
+        if picked_at is not None:
+            search.picked = is_yes(row[picked_at])
         yield search
 
 
 def even_rows(table: Table) -> Iterator[list[str] | Drop]:
     """The rows that aren't blank, each with a cell for every column."""
     header, width, query_at = table.layout.header, table.layout.width, table.layout.columns["query"]
+    after_gap = elsewhere = False
     for row in table.rows():
-        if len(row) != width or not row[query_at].strip():
-            if not "".join(row).strip():
+        if after_gap or len(row) != width or not row[query_at].strip():
+            if not "".join(row).strip() or (header and width > 1 and is_comment(row)):
+                after_gap = True
                 continue
+            if after_gap:
+                elsewhere = row != header and (elsewhere or _is_other_header(row, table.layout))
+                after_gap = elsewhere
+                if elsewhere:
+                    yield _OTHER_TABLE
+                    continue
             if "".join(row[width:]).strip():
                 is_last = query_at == width - 1 and table.delimiter == ","
                 if is_last and (header or row[query_at].startswith('"')):
@@ -74,12 +105,25 @@ def even_rows(table: Table) -> Iterator[list[str] | Drop]:
         yield _HEADER_AGAIN if row == header else row
 
 
+def _is_other_header(row: list[str], layout: Layout) -> bool:
+    """Whether a row below a gap starts another table, as in Google Analytics' exports."""
+    if not layout.header or any(cell.strip()[:1].isdigit() for cell in row):
+        return False
+    count_at = layout.columns.get("count", len(row))
+    if count_at < len(row) and row[count_at].strip() not in MISSING:
+        return True
+    others = [cell for at, cell in enumerate(row) if at != layout.columns["query"] and cell.strip()]
+    return "count" in usual_roles(others) or (
+        "count" in layout.columns and len(row) < layout.width and len(row) > 1
+    )
+
+
 def table_times(table: Table) -> Iterator[tuple[int, str]]:
     columns = table.layout.columns
     if "time" in columns:
         last = max(columns["time"], columns.get("date", 0))
         for number, row in enumerate(table.rows(), table.layout.skipped + 1):
-            if len(row) > last and (text := _time_text(row, columns)) not in _MISSING:
+            if len(row) > last and (text := _time_text(row, columns)) not in MISSING:
                 yield number, text
 
 

@@ -28,8 +28,9 @@ def settled_times(
     if strict and first and not any(_is_readable(text, times) for _, text in first):
         number, text = first[0]
         raise QuerygramError(
-            f"{name}, row {number}: can't read a time of {shape_of(text)}: give its --time-format, "
-            "such as '%y%m%d%H%M%S' or '%H:%M:%S', or give --time-field another column or none"
+            f"{name}, row {number}: can't read the time, which is {shape_of(text)}: give its "
+            "--time-format, such as '%y%m%d%H%M%S' or '%H:%M:%S', or give --time-field "
+            "another column or none"
         )
     return times
 

@@ -58,7 +58,7 @@ def _check_file(data):
             for row in log.rows():
                 _check_row(row)
         with contextlib.suppress(QuerygramError):
-            assert all(text for text, _ in seed_rows(file.name, settings))
+            assert all(row.text for row in seed_rows(file.name, settings))
 
 
 def _check_text(data):

@@ -10,6 +10,7 @@ import pytest
 from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES, UNNAMED_USER, Reason, Search
 from stream.core.settings import Settings
+from stream.core.shape import Shape
 from stream.reading.files import LogFile
 from stream.reading.options import FileOptions
 from stream.reading.text_file import read_text
@@ -246,3 +247,51 @@ def test_a_time_of_day_is_read_on_either_clock(rows, clock, minutes):
 def test_a_saved_terminal_s_colours_do_not_run_into_a_document_s_words(tmp_path):
     (path := tmp_path / "document.txt").write_text("acute \x1b[01;31mgout\x1b[m\x1b[K diet")
     assert read_text(str(path)) == "acute gout diet"
+
+
+@pytest.mark.parametrize("name", ["email", "account", "distinct_id", "Customer Email"])
+def test_a_user_column_is_found_under_other_products_names(rows, name):
+    assert rows(f"query,{name}\na,u\n") == [Search("a", "u")]
+    assert rows(json.dumps({"query": "a", name: "u"})) == [Search("a", "u")]
+
+
+@pytest.mark.parametrize("name", ["Created Date", "created_on", "Occurred At"])
+def test_a_time_column_is_found_under_other_products_names(rows, name):
+    assert rows(f"query,{name}\na,2027-01-02 10:00\n") == [Search("a", None, TIME_MS)]
+
+
+@pytest.mark.parametrize(
+    ("content", "chosen", "named"),
+    [
+        ("query,Kunde,Land\na,u,fr\n", {}, "the columns Kunde, Land"),
+        ("u,a\nv,b\n", {"query_field": "2"}, "the column 1"),
+        ('{"query": "a", "who": {"member_no": 4}, "page": 1}', {}, "the field who.member_no"),
+    ],
+)
+def test_columns_that_may_name_the_user_stop_a_load(log, content, chosen, named):
+    with log(content, **chosen) as file, pytest.raises(QuerygramError, match=f"{named}: .*none"):
+        file.check_voters()
+    with log(content, **chosen, user_field="none") as file:
+        file.check_voters()
+
+
+@pytest.mark.parametrize(
+    "content", ["a\nb\n", "query,hits,\na,1,\n", "query,user,x\na,u,1\n", '{"query": "a", "n": 1}']
+)
+def test_a_file_without_such_columns_is_loaded(log, content):
+    with log(content) as file:
+        file.check_voters()
+        assert texts(file.rows())[0] == "a"
+
+
+def test_a_table_gives_categories_and_picks_but_no_clicks_or_placeholders(rows):
+    content = "query,category,picked,event\na,Sofas,true,search\na,,,click\n(not set),,,\nb,,0,\n"
+    first, click, placeholder, last = rows(content)
+    assert (first, last) == (Search("a", category="Sofas", picked=True), Search("b"))
+    assert click.reason == placeholder.reason == Reason.NOT_A_SEARCH
+
+
+def test_the_stored_syntax_says_how_a_solr_query_is_read(log):
+    with log(solr("q=title:gout+AND+body:diet")) as file:
+        assert texts(file.rows()) == ["gout"]
+        assert texts(file.rows(Shape(syntax="expert"))) == ["title:gout AND body:diet"]

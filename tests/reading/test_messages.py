@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES, UNNAMED_USER, Drop, Reason, Search
 from stream.core.settings import Settings
+from stream.reading.events import EVENT_FIELDS
 from stream.reading.messages import format_hint, message_reader
 from tests.reading import server_lines
 from tests.reading.server_lines import TIME_MS, filebeat, fluent_bit, vector
@@ -172,6 +173,34 @@ def test_shipped_text_counts_only_when_the_format_says_so():
     assert read(vector("red shoes"), format="text") == Search("red shoes", None, TIME_MS + 5123)
 
 
+def test_a_message_gives_its_category_and_pick():
+    assert read({"query": "a", "category": " Sofas ", "picked": True}) == Search(
+        "a", category="Sofas", picked=True
+    )
+    assert read({"query": "a", "in": {"dept": 7}}, category_field="in.dept").category == "7"
+
+
+@pytest.mark.parametrize("category", [{"id": 1}, "x" * 201, "a\0", "", True, "(not set)"])
+def test_a_bad_category_does_not_cost_the_search(category):
+    assert read({"query": "a", "category": category}) == Search("a")
+
+
+def test_an_access_log_gives_the_category_and_the_pick():
+    line = server_lines.access("/search?q=a&qg_picked=1&category=Sofas&dept=Home")
+    found = read(line, format="access")
+    assert (found.category, found.picked) == ("Sofas", True)
+    assert read(line, format="access", category_field="dept").category == "Home"
+    assert not read(server_lines.access("/search?q=a&qg_picked="), format="access").picked
+
+
+@pytest.mark.parametrize("field", EVENT_FIELDS)
+def test_an_event_that_follows_a_search_is_no_search(field):
+    for name in ["click", "searchResultClicked", "add_to_cart", "Product Viewed", "select_item"]:
+        assert read({"query": "a", field: name}).reason == Reason.NOT_A_SEARCH
+    for name in ["search", "view_search_results", "Products Searched", "books", "suggestion_click"]:
+        assert read({"query": "a", field: name}) == Search("a")
+
+
 VALUES = (
     st.none()
     | st.integers()
@@ -184,7 +213,8 @@ VALUES = (
 @given(
     st.fixed_dictionaries(
         {"query": st.text("a *:")},
-        optional=dict.fromkeys(["user", "segment", "hits", "id"], VALUES)
+        optional=dict.fromkeys(["user", "segment", "hits", "id", "category", "picked"], VALUES)
+        | dict.fromkeys(EVENT_FIELDS, VALUES | st.sampled_from(["click", "search"]))
         | {"time": VALUES | st.datetimes().map(lambda moment: moment.isoformat())},
     )
 )

@@ -10,7 +10,7 @@ from tests.reading.server_lines import solr
 def seeds(tmp_path):
     def read(content, **options):
         (tmp_path / "seed").write_text(content, encoding="utf-8")
-        return list(seed_rows(str(tmp_path / "seed"), Settings(), **options))
+        return [row[:2] for row in seed_rows(str(tmp_path / "seed"), Settings(), **options)]
 
     return read
 
@@ -64,7 +64,7 @@ def test_the_counts_column_can_be_named(seeds):
         ("query,count\na,1\nb,many\n", "data row 2.*--count-field"),
         ('{"title": "a"}\n{"title": \n', "record 2"),
         (solr("q=a"), "querygram load"),
-        ("Top queries,Clicks,CTR\na,12,4%\nmine,0,0%\n", r"\(Clicks\).*--count-field"),
+        ("Top queries,Rating,CTR\na,12,4%\nmine,0,0%\n", r"\(Rating\).*--count-field"),
         ('{"query": "mine", "score": 1}\n', r"\(score\).*--count-field"),
         ("Timestamp,Query\n2027-01-02 10:00,mine\n", "querygram load"),
     ],

@@ -10,8 +10,15 @@ from msgspec import UNSET
 from stream.core.search import DEFAULT_SEGMENT, Drop, Reason, Search
 from stream.core.settings import Settings
 from stream.core.shape import Shape
-from stream.reading.fields import SearchMaker
-from stream.reading.records import NO_FIELD, Record, first_at, shipped_time, value_at
+from stream.reading.fields import SearchMaker, category_named, is_yes
+from stream.reading.records import (
+    NO_FIELD,
+    PICKED_PARAMETER,
+    Record,
+    first_at,
+    shipped_time,
+    value_at,
+)
 from stream.reading.servers.lucene import typed_words
 
 
@@ -47,11 +54,19 @@ class RequestReader:
         search = self._maker.make(request.query, user, time, None, request.hits, request.id)
         if isinstance(search, Search):
             search.segment = segment
+            self._add_extras(search, request, envelope)
             if request.lucene and self._shape.syntax_of(segment) != "expert":
                 search.query = typed_words(search.query)
                 if not search.query:
                     return Drop(Reason.NOT_A_SEARCH, "a lookup by id, range or wildcard")
         return search
+
+    def _add_extras(self, search: Search, request: Request, envelope: Record) -> None:
+        path = self._settings.category_field
+        if path != NO_FIELD and (path or "category" in request.extras):
+            search.category = category_named(_named(path or "category", request, envelope))
+        if PICKED_PARAMETER in request.extras:
+            search.picked = is_yes(request.extras[PICKED_PARAMETER])
 
     def _segment(self, request: Request, envelope: Record) -> str | Drop:
         if path := self._settings.segment_field:

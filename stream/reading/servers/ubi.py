@@ -23,7 +23,7 @@ def ubi_request(record: Record) -> Request | Drop:
     if "user_query" not in record:
         return Drop(Reason.NOT_A_SEARCH, f"no user_query; the fields are {field_names(record)}")
     results = first_at(record, "query_response_hit_ids", "query_response_object_ids")
-    application = record.get("application")
+    application, attributes = record.get("application"), record.get("query_attributes")
     return Request(
         record["user_query"],
         user=record.get("client_id", UNSET),
@@ -31,7 +31,7 @@ def ubi_request(record: Record) -> Request | Drop:
         hits=len(results) if isinstance(results, list) else None,
         id=record.get("query_id"),
         indexes=(application if isinstance(application, str) else "",),
-        extras=record,
+        extras=attributes | record if isinstance(attributes, dict) else record,
     )
 
 
