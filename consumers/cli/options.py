@@ -22,8 +22,9 @@ _DEFAULT_FILE = "querygram.toml"
 _FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
 _LISTS = ("allow", "public_segments")
 _TABLES = ("segments", "segment_tokens", "index_segments")
-_JOINED = ("kafka", "windows")
+_JOINED = ("kafka", "topic", "windows")
 _DURATIONS = ("settle", "stale_for", "kafka_session_timeout")
+_TOPIC = re.compile(r"(?!\.\.?$)[\w.-]{1,200}", re.ASCII)
 _SWITCHES = {"on": True, "yes": True, "off": False, "no": False}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -84,6 +85,12 @@ def settings_from(values: dict[str, Any]) -> Settings:
         advice = f"; it is one of {choices[1]}" if choices else ""
         raise QuerygramError(f"the setting {name} is wrong: {problem}{advice}") from None
     settings.shape_over(Shape())
+    for topic in settings.topics:
+        if not _TOPIC.fullmatch(topic):
+            raise QuerygramError(
+                f"the setting topic is wrong: {topic[:200]!r} isn't a topic's name, which is up to "
+                "200 ASCII letters, digits, dots, hyphens and underscores"
+            )
     return settings
 
 

@@ -79,9 +79,7 @@ async def _losses(store: Store, target: Stored, recount: Recount | None) -> list
         losses.append(f"{elsewhere:,} searches that were posted to Redis, or on another topic")
     window_s = min(store.stored.shape.windows_s[-1], target.shape.windows_s[-1])
     deleted = await recount.deleted_records(target.starts, store.clock_ms() - window_s * 1000)
-    losses += [
-        f"up to {n:,} records that Kafka has deleted from partition {p}" for p, n in deleted.items()
-    ]
+    losses += [f"up to {n:,} records that Kafka has deleted from {p}" for p, n in deleted.items()]
     forgotten = sum(rule.action == "forget-user" for rule in store.rules.values())
     if forgotten and target.key_fingerprint != store.stored.key_fingerprint:
         losses.append(f"the rules that forget {forgotten:,} users, which need the old voter_key")

@@ -81,7 +81,7 @@ def _run_both(settings: Settings, *, is_demo: bool) -> None:
         redis_url = stack.enter_context(_prepared(settings, counts=True))
         settings = replace(settings, token=made_secret(settings, "token"))
         own_broker = (
-            None if settings.kafka else stack.enter_context(development_broker(settings.topic))
+            None if settings.kafka else stack.enter_context(development_broker(*settings.topics))
         )
         broker = settings.kafka or own_broker
         stack.enter_context(_worker_process(settings, redis_url, own_broker))

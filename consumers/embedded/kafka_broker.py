@@ -27,7 +27,7 @@ _SIGNATURES = {
 
 
 @contextmanager
-def development_broker(topic: str, partitions: int = _PARTITIONS) -> Iterator[str]:
+def development_broker(*topics: str, partitions: int = _PARTITIONS) -> Iterator[str]:
     """Yields its address, on loopback."""
     library = ctypes.CDLL(cimpl.__file__)
     kafka = {}
@@ -42,7 +42,8 @@ def development_broker(topic: str, partitions: int = _PARTITIONS) -> Iterator[st
     cluster = kafka["mock_cluster_new"](client, 1)
     try:
         kafka["mock_group_initial_rebalance_delay_ms"](cluster, 0)
-        kafka["mock_topic_create"](cluster, topic.encode(), partitions, 1)
+        for topic in topics:
+            kafka["mock_topic_create"](cluster, topic.encode(), partitions, 1)
         yield kafka["mock_cluster_bootstraps"](cluster).decode()
     finally:
         kafka["mock_cluster_destroy"](cluster)

@@ -122,7 +122,7 @@ class Endpoint:
     async def _start(self) -> None:
         settings = self._settings
         store = await self._resources.enter_async_context(open_store(settings, self._redis_url))
-        posting = KafkaPosting(settings) if settings.kafka else InboxPosting(store, settings)
+        posting = (KafkaPosting if settings.kafka else InboxPosting)(store, settings)
         self._resources.push_async_callback(posting.drain)
         self._follower = Follower(store, settings)
         self._lookups = Lookups(self._follower, settings)

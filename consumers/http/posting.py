@@ -60,7 +60,8 @@ def _receipt(rows: list[Search | Drop]) -> Receipt:
 
 
 class KafkaPosting:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store = store
         self._settings = settings
         self._sender: Sender | None = None
 
@@ -79,7 +80,9 @@ class KafkaPosting:
         rows = list(map(message_reader(self._settings), messages))
         keys = (row.user.encode() if isinstance(row, Search) and row.user else None for row in rows)
         values = (m if len(m) <= MAX_MESSAGE_BYTES else _OVERSIZED for m in messages)
-        sender.send(self._settings.topic, zip(keys, values, strict=True))
+        topic = self._settings.topics[0]
+        sender.admin.create_searches([topic], self._store.stored.shape.windows_s[-1])
+        sender.send(topic, zip(keys, values, strict=True))
         return _receipt(rows)
 
 

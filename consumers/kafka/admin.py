@@ -1,11 +1,13 @@
 """What we need to know about topics. Every call blocks."""
 
 import logging
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from confluent_kafka import KafkaError, KafkaException, TopicCollection
+from aiokafka import TopicPartition
+from confluent_kafka import Consumer, KafkaError, KafkaException, TopicCollection
 from confluent_kafka.admin import AdminClient, ConfigResource  # type: ignore[attr-defined]
 from confluent_kafka.cimpl import NewTopic
 
@@ -16,6 +18,25 @@ from stream.core.settings import Settings
 log = logging.getLogger(__name__)
 
 TIMEOUT_S = 5
+_NEW_TOPIC_PARTITIONS = 12
+_DAY_S = 86_400
+# Time for whoever deleted a topic to make it again in their own way.
+_REMAKE_AFTER_S = 10
+_NO_CONFIG = (KafkaError.UNKNOWN_TOPIC_OR_PART, KafkaError._UNSUPPORTED_FEATURE)
+
+
+class RefusedError(UnavailableError):
+    """Kafka's authorizer has refused us."""
+
+    def __init__(self, permission: str, kind: str, name: str) -> None:
+        super().__init__(
+            f"Kafka refuses us {permission} on the {kind} {name}: grant that permission "
+            "(docs/kafka.md lists all that are needed)"
+        )
+
+
+def group_of(settings: Settings) -> str:
+    return settings.kafka_group or f"querygram-{settings.topics[0]}"
 
 
 class Topic(NamedTuple):
@@ -23,20 +44,72 @@ class Topic(NamedTuple):
     id: str
     partitions: tuple[int, ...]
 
-    def source(self, partition: int) -> str:
-        return f"kafka:{self.id}:{partition}"
+
+class Topics(NamedTuple):
+    """The topics that hold the searches."""
+
+    ids: dict[str, str]
+    partitions: tuple[TopicPartition, ...]
+
+    def source(self, partition: TopicPartition) -> str:
+        return f"kafka:{self.ids[partition.topic]}:{partition.partition}"
+
+    def label(self, partition: TopicPartition) -> str:
+        topic = f" of {partition.topic}" if len(self.ids) > 1 else ""
+        return f"partition {partition.partition}{topic}"
 
 
 class Admin:
     def __init__(self, settings: Settings) -> None:
         self._address = settings.kafka
+        self._settings = settings
+        self._missing_since: dict[str, float] = {}
         self._last_fault: str | None = None
         self._is_real = False
         self.options = {**librdkafka_options(settings), "error_cb": self._remember}
         self._client = AdminClient(self.options)
 
+    def searches(self, remake_for_window_s: int | None = None) -> Topics:
+        """Given the longest window, a topic that stays deleted is made again."""
+        ids, partitions = {}, []
+        for name in self._settings.topics:
+            if not (topic := self.describe(name)):
+                missing_s = time.monotonic() - self._missing_since.setdefault(
+                    name, time.monotonic()
+                )
+                if remake_for_window_s and missing_s > _REMAKE_AFTER_S:
+                    self.create_searches([name], remake_for_window_s)
+                raise UnavailableError(f"the topic {name} doesn't exist")
+            self._missing_since.pop(name, None)
+            ids[name] = topic.id
+            partitions += [TopicPartition(name, number) for number in topic.partitions]
+        return Topics(ids, tuple(partitions))
+
+    def create_searches(self, names: Sequence[str], longest_window_s: int) -> None:
+        """Make those topics that don't exist, so that they can refill Redis."""
+        retention = {"retention.ms": str((longest_window_s + _DAY_S) * 1000)}
+        for name in names:
+            self.create(name, _NEW_TOPIC_PARTITIONS, retention)
+
+    @contextmanager
+    def reader(self, topic: str) -> Iterator[Consumer]:
+        """A consumer to assign partitions to. It reports their ends, and never joins its group."""
+        options = {
+            # The library insists on a group and looks it up, so it is one that we may use.
+            "group.id": group_of(self._settings),
+            "enable.auto.commit": False,
+            "enable.partition.eof": True,
+            "fetch.wait.max.ms": 20,
+        }
+        consumer = Consumer({**self.options, **options})
+        try:
+            with self.plain_errors("Read", topic):
+                yield consumer
+        finally:
+            consumer.close()
+
     def describe(self, name: str) -> Topic | None:
-        with self.plain_errors():
+        with self.plain_errors("Describe", name):
             if mock := self._mock_cluster():
                 # It has no controller to ask, and makes any topic that it is asked about.
                 found = self._client.list_topics(name, timeout=TIMEOUT_S).topics[name]
@@ -55,7 +128,7 @@ class Admin:
 
     def create(self, name: str, partitions: int, config: dict[str, str]) -> None:
         """Make the topic, unless it exists."""
-        with self.plain_errors():
+        with self.plain_errors("Create", name):
             if not self.describe(name):
                 topic = NewTopic(name, partitions, replication_factor=-1, config=config)
                 try:
@@ -65,22 +138,34 @@ class Admin:
                         raise
 
     def retention_s(self, name: str) -> float | None:
-        """How long the topic keeps a record, or None if for ever, or if we may not ask."""
-        resource = ConfigResource(ConfigResource.Type.TOPIC, name)
-        try:
-            if self._mock_cluster():
-                return None
-            future = self._client.describe_configs([resource], request_timeout=TIMEOUT_S)[resource]
-            retention_ms = int(future.result()["retention.ms"].value)
-        except (KafkaException, KeyError):
-            return None
+        """How long the topic keeps a record, or None if for ever."""
+        retention_ms = int(self.config(name).get("retention.ms", -1))
         return retention_ms / 1000 if retention_ms >= 0 else None
 
+    def config(self, name: str) -> dict[str, str]:
+        """Empty if the topic doesn't exist, or the broker doesn't tell."""
+        resource = ConfigResource(ConfigResource.Type.TOPIC, name)
+        with self.plain_errors("DescribeConfigs", name):
+            if self._mock_cluster():
+                return {}
+            future = self._client.describe_configs([resource], request_timeout=TIMEOUT_S)[resource]
+            try:
+                return {key: entry.value for key, entry in future.result().items() if entry.value}
+            except KafkaException as error:
+                if error.args[0].code() not in _NO_CONFIG:
+                    raise
+        return {}
+
     @contextmanager
-    def plain_errors(self) -> Iterator[None]:
+    def plain_errors(self, permission: str, topic: str) -> Iterator[None]:
+        """Around a call that needs that permission on that topic."""
         try:
             yield
         except KafkaException as error:
+            if error.args[0].code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
+                raise RefusedError(permission, "topic", topic) from None
+            if error.args[0].code() == KafkaError.GROUP_AUTHORIZATION_FAILED:
+                raise RefusedError("Read", "group", group_of(self._settings)) from None
             self._client.poll(0)
             cause = self._last_fault or error.args[0].str()
             raise UnavailableError(f"Kafka at {self._address} is unavailable: {cause}") from None

@@ -19,7 +19,7 @@ _READ_TIMEOUT_S = 30
 class KafkaBackup:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._topic = f"{settings.topic}-querygram-rules"
+        self._topic = f"{settings.topics[0]}-querygram-rules"
         self.name = f"kafka-{self._topic}"
 
     @cached_property
@@ -30,13 +30,8 @@ class KafkaBackup:
         topic = self._admin.describe(self._topic)
         if not topic:
             return {}
-        options = {"group.id": self._topic, "enable.auto.commit": False, "fetch.wait.max.ms": 20}
-        consumer = Consumer({**self._admin.options, **options, "enable.partition.eof": True})
-        try:
-            with self._admin.plain_errors():
-                return self._read_all(consumer, set(topic.partitions))
-        finally:
-            consumer.close()
+        with self._admin.reader(self._topic) as consumer:
+            return self._read_all(consumer, set(topic.partitions))
 
     def write(self, records: Mapping[str, Record]) -> None:
         self._admin.create(self._topic, 1, {"cleanup.policy": "compact"})

@@ -18,6 +18,7 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 from faust.types.tuples import ConsumerMessage
 
+from consumers.kafka.admin import group_of
 from consumers.kafka.fetcher import Fetch, Fetcher, new_consumer
 from consumers.kafka.security import brokers_of
 from consumers.kafka.worker import Worker
@@ -109,7 +110,7 @@ class _Consumer(driver.Consumer):
         if not fetch.assigned:
             await app.worker.count(fetch)
         elif self.flow_active and not app.rebalancing:
-            tp = TP(app.settings.topic, min(fetch.assigned))
+            tp = TP(*min(fetch.assigned))
             app.agent_idle.clear()
             value: Any = _Fetched(fetch)
             yield (
@@ -142,7 +143,7 @@ class QuerygramApp(faust.App):
         self, settings: Settings, worker: Worker, folder: str, fail: Callable[[Exception], None]
     ) -> None:
         super().__init__(
-            settings.kafka_group or f"querygram-{settings.topic}",
+            group_of(settings),
             broker=[f"kafka://{broker}" for broker in brokers_of(settings)],
             datadir=folder,
             topic_allow_declare=False,
@@ -155,7 +156,7 @@ class QuerygramApp(faust.App):
         self.worker = worker
         self.agent_idle = asyncio.Event()
         self.agent_idle.set()
-        searches = self.topic(settings.topic, value_serializer=_AsIs(), acks=False)
+        searches = self.topic(*settings.topics, value_serializer=_AsIs(), acks=False)
 
         @self.agent(searches, name="querygram.count_searches")
         async def count_searches(fetches: AsyncIterable[_Fetched]) -> None:

@@ -30,8 +30,8 @@ class Slice(NamedTuple):
 
 
 class Fetch(NamedTuple):
-    assigned: frozenset[int]
-    slices: dict[int, Slice]
+    assigned: frozenset[TopicPartition]
+    slices: dict[TopicPartition, Slice]
 
 
 def new_consumer(settings: Settings, **group_options: Any) -> AIOKafkaConsumer:
@@ -55,11 +55,10 @@ class Fetcher:
         """Call on each rebalance, which moves the consumer to offsets of the group's choosing."""
         self._positions = {}
 
-    async def fetch(self, wanted: dict[int, int]) -> Fetch:
+    async def fetch(self, wanted: dict[TopicPartition, int]) -> Fetch:
         """Read those of the wanted partitions that are ours, each from its wanted offset."""
-        ours = self._consumer.assignment()
-        assigned = frozenset(tp.partition for tp in ours)
-        starts = {tp: wanted[tp.partition] for tp in ours if tp.partition in wanted}
+        assigned = frozenset(self._consumer.assignment())
+        starts = {tp: wanted[tp] for tp in assigned if tp in wanted}
         try:
             if starts:
                 async with asyncio.timeout(_STUCK_S):
@@ -73,18 +72,16 @@ class Fetcher:
         await asyncio.sleep(_WAIT_MS / 1000)
         return Fetch(assigned, {})
 
-    async def commit(self, offsets: dict[int, int]) -> None:
+    async def commit(self, offsets: dict[TopicPartition, int]) -> None:
         """For lag tools only, so a failure costs nothing."""
         ours = self._consumer.assignment()
         try:
             async with asyncio.timeout(_STUCK_S):
-                await self._consumer.commit(
-                    {tp: offsets[tp.partition] for tp in ours if tp.partition in offsets}
-                )
+                await self._consumer.commit({tp: offsets[tp] for tp in ours if tp in offsets})
         except (KafkaError, TimeoutError) as error:
             log.debug("offsets weren't committed to Kafka: %r", error)
 
-    async def _slices(self, starts: dict[TopicPartition, int]) -> dict[int, Slice]:
+    async def _slices(self, starts: dict[TopicPartition, int]) -> dict[TopicPartition, Slice]:
         consumer, positions = self._consumer, self._positions
         for tp, start in starts.items():
             if positions.get(tp) != start:
@@ -103,14 +100,16 @@ class Fetcher:
             # Past the last record's offset, if transaction markers follow it.
             end = positions[tp] = await consumer.position(tp)
             latest = consumer.last_stable_offset(tp)
-            slices[tp.partition] = Slice(start, records.get(tp, []), end, latest)
+            slices[tp] = Slice(start, records.get(tp, []), end, latest)
         return slices
 
-    async def _skip_to_what_is_kept(self, starts: dict[TopicPartition, int]) -> dict[int, Slice]:
+    async def _skip_to_what_is_kept(
+        self, starts: dict[TopicPartition, int]
+    ) -> dict[TopicPartition, Slice]:
         first = await self._consumer.beginning_offsets(list(starts))
         last = await self._consumer.end_offsets(list(starts))
         return {
-            tp.partition: Slice(start, [], first[tp], last[tp], lost=max(0, first[tp] - start))
+            tp: Slice(start, [], first[tp], last[tp], lost=max(0, first[tp] - start))
             for tp, start in starts.items()
             if not first[tp] <= start <= last[tp]
         }

@@ -20,8 +20,6 @@ from stream.core.settings import Settings
 
 log = logging.getLogger(__name__)
 
-_NEW_TOPIC_PARTITIONS = 12
-_DAY_S = 86_400
 _STOP_TIMEOUT_S = 10
 
 
@@ -40,8 +38,8 @@ async def _work(settings: Settings, redis_url: str, development_broker: str | No
         # Only now, since the development broker is no place for the rules' backup.
         settings = replace(settings, kafka=settings.kafka or development_broker)
         admin = Admin(settings)
-        retention = {"retention.ms": str((store.stored.shape.windows_s[-1] + _DAY_S) * 1000)}
-        await asyncio.to_thread(admin.create, settings.topic, _NEW_TOPIC_PARTITIONS, retention)
+        longest_s = store.stored.shape.windows_s[-1]
+        await asyncio.to_thread(admin.create_searches, settings.topics, longest_s)
 
         worker = Worker(store, settings, voters, admin)
         stack.push_async_callback(worker.sign_off)

@@ -5,14 +5,14 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import AIOKafkaConsumer
 from aiokafka.errors import KafkaError
 
 from consumers.drops import DropLog
-from consumers.kafka.admin import Admin, Topic
+from consumers.kafka.admin import Admin, Topics
 from consumers.kafka.fetcher import Fetcher, new_consumer
 from consumers.kafka.topic_counter import TopicCounter
-from stream.core.errors import QuerygramError, UnavailableError
+from stream.core.errors import UnavailableError
 from stream.core.settings import Settings
 from stream.counting.analyzer import Analyzer
 from stream.counting.pipeline import Pipeline
@@ -25,26 +25,26 @@ _STALLED_S = 60
 
 
 class Recount:
-    def __init__(self, settings: Settings, topic: Topic, consumer: AIOKafkaConsumer) -> None:
+    def __init__(self, settings: Settings, topic: Topics, consumer: AIOKafkaConsumer) -> None:
         self.topic = topic
         self._settings = settings
         self._consumer = consumer
-        self._partitions = [TopicPartition(settings.topic, p) for p in topic.partitions]
+        self._partitions = list(topic.partitions)
         consumer.assign(self._partitions)
         self._fetcher = Fetcher(consumer)
 
-    async def deleted_records(self, starts: dict[str, int], since_ms: int) -> dict[int, int]:
+    async def deleted_records(self, starts: dict[str, int], since_ms: int) -> dict[str, int]:
         """For each partition, the records that Kafka has deleted, if any may be since then."""
         first = await self._consumer.beginning_offsets(self._partitions)
         at_time = await self._consumer.offsets_for_times(dict.fromkeys(self._partitions, since_ms))
         deleted = {}
         for tp, offset in first.items():
-            gone = offset - starts.get(self.topic.source(tp.partition), 0)
+            gone = offset - starts.get(self.topic.source(tp), 0)
             keeps_older = at_time[tp] is not None and at_time[tp].offset > offset
             if at_time[tp] is None:
                 keeps_older = (await self._consumer.end_offsets([tp]))[tp] > offset
             if gone > 0 and not keeps_older:
-                deleted[tp.partition] = gone
+                deleted[self.topic.label(tp)] = gone
         return deleted
 
     async def count(
@@ -72,10 +72,7 @@ class Recount:
     async def _count_to_the_end(
         self, store: Store, counter: TopicCounter, on_progress: Callable[[int, int], None]
     ) -> None:
-        ends = {
-            tp.partition: at
-            for tp, at in (await self._consumer.end_offsets(self._partitions)).items()
-        }
+        ends = await self._consumer.end_offsets(self._partitions)
         heard_at = time.monotonic()
         while any(counter.saved()[partition] < end for partition, end in ends.items()):
             await store.refresh()
@@ -90,9 +87,7 @@ class Recount:
 
 @asynccontextmanager
 async def open_recount(settings: Settings) -> AsyncIterator[Recount]:
-    topic = await asyncio.to_thread(Admin(settings).describe, settings.topic)
-    if not topic:
-        raise QuerygramError(f"the topic {settings.topic} doesn't exist")
+    topic = await asyncio.to_thread(Admin(settings).searches)
     consumer = new_consumer(settings)
     try:
         await consumer.start()

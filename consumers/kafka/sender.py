@@ -12,11 +12,12 @@ _DELIVERY_TIMEOUT_MS = 10_000
 
 class Sender:
     def __init__(self, admin: Admin) -> None:
-        self._admin = admin
+        self.admin = admin
         self._producer = Producer(
             {
                 **admin.options,
                 "enable.idempotence": True,
+                "allow.auto.create.topics": False,
                 "message.timeout.ms": _DELIVERY_TIMEOUT_MS,
                 "message.max.bytes": 2 * MAX_MESSAGE_BYTES,
                 "compression.type": "lz4",
@@ -34,7 +35,7 @@ class Sender:
         def delivered(error: KafkaError | None, _: Message) -> None:
             outcomes.append(error)
 
-        with self._admin.plain_errors():
+        with self.admin.plain_errors("Write", topic):
             sent = 0
             for key, value in messages:
                 self._producer.produce(topic, value, key, on_delivery=delivered)

@@ -7,8 +7,10 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from aiokafka import TopicPartition
+
 from consumers.drops import DropLog
-from consumers.kafka.admin import Topic
+from consumers.kafka.admin import Topics
 from consumers.kafka.fetcher import Fetch
 from consumers.metrics import declared as metrics
 from consumers.metrics.counting import observe_times
@@ -27,8 +29,8 @@ class TopicCounter:
     def __init__(
         self,
         pipeline: Pipeline,
-        topic: Topic,
-        partitions: frozenset[int],
+        topic: Topics,
+        partitions: frozenset[TopicPartition],
         settings: Settings,
         voters: Voters,
         drops: DropLog,
@@ -40,17 +42,17 @@ class TopicCounter:
         self._intakes = {
             p: Intake(voters, pipeline.stored.shape, topic.source(p)) for p in partitions
         }
-        self._readers: dict[int, Callable[[bytes | None], Search | Drop]] = {
-            p: message_reader(settings) for p in partitions
+        self._readers: dict[TopicPartition, Callable[[bytes | None], Search | Drop]] = {
+            p: message_reader(settings, shape=pipeline.stored.shape) for p in partitions
         }
         self._drops = drops
-        self._latest: dict[int, int] = {}
+        self._latest: dict[TopicPartition, int] = {}
         self._fetched_at = time.monotonic()
 
-    def positions(self) -> dict[int, int]:
+    def positions(self) -> dict[TopicPartition, int]:
         return {partition: lane.position for partition, lane in self._lanes.items()}
 
-    def saved(self) -> dict[int, int]:
+    def saved(self) -> dict[TopicPartition, int]:
         return {p: self.pipeline.saved[self.topic.source(p)] for p in self.partitions}
 
     def lag(self) -> int:
@@ -79,12 +81,12 @@ class TopicCounter:
             if piece.lost and piece.start:
                 metrics.records_lost.inc(piece.lost)
                 log.error(
-                    "Kafka deleted %d records of partition %d before they were counted",
-                    *(piece.lost, partition),
+                    "Kafka deleted %d records of %s before they were counted",
+                    *(piece.lost, self.topic.label(partition)),
                 )
         await self.pipeline.flush()
 
-    def _read(self, partition: int, records: list[Any], end: int) -> Batch:
+    def _read(self, partition: TopicPartition, records: list[Any], end: int) -> Batch:
         intake = self._intakes[partition]
         read, accept = self._readers[partition], intake.accept
         now_ms = time.time_ns() // 1_000_000
@@ -101,7 +103,7 @@ class TopicCounter:
             )
             if isinstance(result, Drop):
                 batch.tally[result.reason] += 1
-                where = f"partition {partition}, offset {record.offset}"
+                where = f"{self.topic.label(partition)}, offset {record.offset}"
                 self._drops.add(result, where, record.value)
             else:
                 add(result)

@@ -5,16 +5,18 @@ import logging
 import secrets
 import time
 
+from aiokafka import TopicPartition
+
 from consumers.drops import DropLog
-from consumers.kafka.admin import Admin, Topic
+from consumers.kafka.admin import Admin, Topics
 from consumers.kafka.fetcher import Fetch
+from consumers.kafka.retention import RetentionWatch
 from consumers.kafka.topic_counter import TopicCounter
 from consumers.metrics import declared as metrics
 from consumers.metrics.counting import observe_written
 from consumers.upkeep import RETRY_S, keep_store, repeat, warn_of
 from stream.core.errors import UnavailableError
 from stream.core.settings import Settings
-from stream.core.shape import format_window
 from stream.counting.analyzer import Analyzer
 from stream.counting.pipeline import Pipeline, Written
 from stream.counting.voters import Voters
@@ -40,19 +42,19 @@ class Worker:
         self._voters = voters
         self._admin = admin
         self._name = secrets.token_hex(6)
-        self._topic: Topic | None = None
+        self._topic: Topics | None = None
         self._shape = store.stored.shape
         self._analyzer = Analyzer(self._shape, settings.entity_model)
         self._drops = DropLog(settings)
         self._active_at = time.monotonic()
         self._lag = 0
-        self._retention_short = False
+        self._retention = RetentionWatch(admin, settings.topics)
 
     def is_alive(self) -> bool:
         """Whether fetches are being dealt with. Waiting for Redis counts."""
         return time.monotonic() - self._active_at < _SILENT_S
 
-    def positions(self) -> dict[int, int]:
+    def positions(self) -> dict[TopicPartition, int]:
         self._active_at = time.monotonic()
         return self.counter.positions() if self.counter else {}
 
@@ -111,7 +113,7 @@ class Worker:
         if counter:
             await counter.pipeline.abandon()
 
-    async def _resume(self, partitions: frozenset[int]) -> None:
+    async def _resume(self, partitions: frozenset[TopicPartition]) -> None:
         await self._leave_place()
         topic = self._topic
         if not partitions or not topic:
@@ -149,19 +151,8 @@ class Worker:
         await self._drops.save(connection)
 
     async def _watch_topic(self) -> None:
-        self._topic = await asyncio.to_thread(self._admin.describe, self._settings.topic)
-        if not self._topic:
-            raise UnavailableError(f"the topic {self._settings.topic} doesn't exist")
+        longest_s = self._store.stored.shape.windows_s[-1]
+        self._topic = await asyncio.to_thread(self._admin.searches, longest_s)
 
     async def _watch_retention(self) -> None:
-        kept_s = await asyncio.to_thread(self._admin.retention_s, self._settings.topic)
-        longest_s = self._store.stored.shape.windows_s[-1]
-        short = kept_s is not None and kept_s < longest_s
-        metrics.retention_short.set(short)
-        if short and not self._retention_short:
-            log.warning(
-                "Kafka keeps %s for %s, less than the longest window (%s): if Redis is lost, "
-                "older searches can't be counted again",
-                *(self._settings.topic, format_window(int(kept_s or 0)), format_window(longest_s)),
-            )
-        self._retention_short = short
+        await asyncio.to_thread(self._retention.check, self._store.stored.shape.windows_s[-1])

@@ -25,9 +25,9 @@ def _about(text: str) -> Meta:
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     kafka: Annotated[str | None, _about("Brokers, as host:port,host:port.")] = None
-    topic: Annotated[
-        str, Meta(pattern=r"^[\w.-]{1,200}$"), _about("The topic that holds the searches.")
-    ] = "searches"
+    topic: Annotated[str, _about("The topics that hold the searches. Posts go to the first.")] = (
+        "searches"
+    )
     redis_url: Annotated[str | None, _about("Redis, or any node of a Redis Cluster.")] = None
     data_dir: Annotated[str, _about("Where the embedded Redis and secrets are kept.")] = (
         "querygram-data"
@@ -108,6 +108,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     kafka_session_timeout: Annotated[
         _Seconds, _about("Seconds until a silent worker's partitions move.")
     ] = 10.0
+
+    @property
+    def topics(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name.strip() for name in self.topic.split(",")))
 
     def shape_over(self, base: Shape) -> Shape:
         """`base`, changed by those settings that were given."""
