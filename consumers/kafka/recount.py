@@ -27,6 +27,7 @@ _STALLED_S = 60
 class Recount:
     def __init__(self, settings: Settings, topic: Topics, consumer: AIOKafkaConsumer) -> None:
         self.topic = topic
+        self.sources = list(map(topic.source, topic.partitions))
         self._settings = settings
         self._consumer = consumer
         self._partitions = list(topic.partitions)
@@ -34,7 +35,7 @@ class Recount:
         self._fetcher = Fetcher(consumer)
 
     async def deleted_records(self, starts: dict[str, int], since_ms: int) -> dict[str, int]:
-        """For each partition, the records that Kafka has deleted, if any may be since then."""
+        """For each source, the records that Kafka has deleted, if any may be since then."""
         first = await self._consumer.beginning_offsets(self._partitions)
         at_time = await self._consumer.offsets_for_times(dict.fromkeys(self._partitions, since_ms))
         deleted = {}
@@ -44,7 +45,7 @@ class Recount:
             if at_time[tp] is None:
                 keeps_older = (await self._consumer.end_offsets([tp]))[tp] > offset
             if gone > 0 and not keeps_older:
-                deleted[self.topic.label(tp)] = gone
+                deleted[self.topic.source(tp)] = gone
         return deleted
 
     async def count(
@@ -53,8 +54,7 @@ class Recount:
         """Returns the number of messages read."""
         settings, topic = self._settings, self.topic
         analyzer = Analyzer(target.shape, settings.entity_model)
-        sources = map(topic.source, topic.partitions)
-        pipeline = await Pipeline.resume(store, target, analyzer, settings.settle, sources)
+        pipeline = await Pipeline.resume(store, target, analyzer, settings.settle, self.sources)
         counter = TopicCounter(
             pipeline, topic, frozenset(topic.partitions), settings, voters, DropLog(settings)
         )
