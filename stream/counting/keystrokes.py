@@ -3,7 +3,7 @@
 from stream.counting.intake import Accepted
 from stream.rules.personal import holds_personal_data
 from stream.store.checkpoint import Typing
-from stream.text.folding import fold
+from stream.text.keystrokes import is_typed_on, keys_of
 
 
 class Keystrokes:
@@ -26,7 +26,8 @@ class Keystrokes:
                 last = latest.get(user)
                 latest[user] = search
                 if last and abs(search.time_ms - last.time_ms) <= self._settle_ms:
-                    last.continued = last.segment == search.segment and _overlap(last, search)
+                    same_box = last.segment == search.segment
+                    last.continued = same_box and is_typed_on(last.query, search.query)
         return waits
 
     def settle(self, searches: list[Accepted]) -> list[Accepted]:
@@ -57,18 +58,9 @@ class Keystrokes:
         ]
 
 
-def _keys(text: str) -> str:
-    return fold(text).strip()
-
-
-def _overlap(last: Accepted, search: Accepted) -> bool:
-    before, after = _keys(last.query), _keys(search.query)
-    return after.startswith(before) or before.startswith(after)
-
-
 def _erased_to(longest: str, text: str) -> bool:
-    return _keys(longest).startswith(_keys(text))
+    return keys_of(longest).startswith(keys_of(text))
 
 
 def _mostly_erased(longest: str, text: str) -> bool:
-    return 2 * len(_keys(text)) < len(_keys(longest)) and _erased_to(longest, text)
+    return 2 * len(keys_of(text)) < len(keys_of(longest)) and _erased_to(longest, text)

@@ -4,8 +4,9 @@ import re
 
 from stream.rules.numbers import holds_card_number, holds_phone_number
 from stream.text.folding import fold
+from stream.text.markup import without_markup
 
-_find_digit_or_at = re.compile(r"[\d@＠﹫]").search
+_find_clue = re.compile(r"[\d@＠﹫&]").search
 _EMAIL = re.compile(
     r"""[\w+"-](?:@|%40)(?!\dx\.)  # icon@2x.png is a file
     (?:(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2}|(?:gmail|hotmail|yahoo|outlook|icloud|aol)\b)""",
@@ -24,9 +25,13 @@ _PUBLIC_NUMBER = re.compile(
 
 
 def holds_personal_data(text: str) -> bool:
-    if _find_digit_or_at(text) is None:
+    if _find_clue(text) is None:
         return False
-    text = fold(text)
+    shown = without_markup(text)
+    return _is_personal(fold(text)) or (shown != text and _is_personal(fold(shown)))
+
+
+def _is_personal(text: str) -> bool:
     if ("@" in text or "%40" in text) and _EMAIL.search(text):
         return True
     # A query taken raw from a URL has + for a space.

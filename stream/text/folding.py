@@ -17,10 +17,11 @@ _TABLE_LIMIT = 50_000
 _JOINERS = "\u200c\u200d"
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cf}\N{ARABIC TATWEEL}]")
 # NFKC would turn these into something that reads differently: 1½ into 11⁄2, Nike™ into NikeTM.
-_NOT_NORMALIZED = regex.compile(r"[¼-¾⅐-⅟™℠ำຳㄱ-ㅣ]")
+# The last two are Arabic ligatures of a whole phrase, up to 18 letters each.
+_NOT_NORMALIZED = regex.compile(r"[¼-¾⅐-⅟™℠ำຳㄱ-ㅣ\ufdfa\ufdfb]")
 _LOOKALIKES = {
-    **dict.fromkeys("‘’‛ʼ´′׳", "'"),
-    **dict.fromkeys("“”„‟″", '"'),
+    **dict.fromkeys("‘’‛ʼʻ´′׳", "'"),
+    **dict.fromkeys("“”„‟″״", '"'),
     **dict.fromkeys("‐‑‒–−", "-"),
     "İ": "i",
 }
@@ -29,11 +30,28 @@ _ACCENT = regex.compile(
     r"[\p{Mn}&&[\u0300-\u036f\u0590-\u06ff\u08a0-\u08ff\u1ab0-\u1aff\u1dc0-\u1dff]]", regex.V1
 )
 _CYRILLIC = regex.compile(r"\p{Cyrillic}")
+# Letters that the keyboards of one language write in two ways.
+SAME_LETTERS = {
+    **dict.fromkeys("\N{ARABIC LETTER KEHEH}\N{ARABIC LETTER SWASH KAF}", "\N{ARABIC LETTER KAF}"),
+    **dict.fromkeys(
+        "\N{ARABIC LETTER FARSI YEH}\N{ARABIC LETTER ALEF MAKSURA}", "\N{ARABIC LETTER YEH}"
+    ),
+    **dict.fromkeys(
+        "\N{ARABIC LETTER TEH MARBUTA}\N{ARABIC LETTER TEH MARBUTA GOAL}"
+        "\N{ARABIC LETTER HEH GOAL}\N{ARABIC LETTER AE}",
+        "\N{ARABIC LETTER HEH}",
+    ),
+    "\N{ARABIC LETTER ALEF WASLA}": "\N{ARABIC LETTER ALEF}",
+    "\N{LATIN SMALL LETTER TURNED E}": "\N{LATIN SMALL LETTER SCHWA}",
+    # Older keyboards type these as a consonant, a virama and a joiner.
+    **dict(zip("ൺൻർൽൾৎ", ("ണ്", "ന്", "ര്", "ല്", "ള്", "ত্"), strict=True)),
+}
 # Letters that people type without their stroke or ligature, but Unicode doesn't take apart.
 _PLAIN_LETTERS = {
     **dict(zip("ıøłđðħŧё", "iolddhtе", strict=True)),
     **{"æ": "ae", "œ": "oe", "þ": "th"},
     **dict.fromkeys(_JOINERS, ""),
+    **SAME_LETTERS,
 }
 # Normalizing is quadratic in a run of marks, and no script stacks more than a few.
 _SURPLUS_MARKS = regex.compile(r"(?<=\p{M}{8})\p{M}+")
@@ -67,7 +85,7 @@ def _clean_character(character: str) -> str:
     if character.isspace() or unicodedata.category(character) in ("Cc", "Cs"):
         return " "
     if character not in _LOOKALIKES:
-        character = unicodedata.normalize("NFKC", character)
+        character = _INVISIBLE.sub("", unicodedata.normalize("NFKC", character))
     return "".join(_LOOKALIKES.get(part, part) for part in character)
 
 

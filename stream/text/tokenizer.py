@@ -14,13 +14,15 @@ from stream.text.folding import (
     place_before_cleaning,
     written_form,
 )
-from stream.text.words import ASCII_WORD, JOINERS, close_up, is_unspaced, with_gaps, word_spans
+from stream.text.markup import without_markup
+from stream.text.signs import find_ascii_sign, gaps_of, is_suffix, plain_gaps
+from stream.text.words import ASCII_WORD, JOINERS, close_up, is_unspaced, word_spans
 
 __all__ = ["Tokenizer", "TooDeepError", "Typed"]
 
 # Typed after a word, these may be the middle of a longer one: covid-, node., notepad+.
 _HALF_TYPED_ENDINGS = frozenset(["", *JOINERS, "+"])
-_WANTS_SPACE_AFTER = frozenset("+#,;:!?)]")
+_WANTS_SPACE_AFTER = frozenset("+#,;:!?)]%")
 
 
 class Typed(msgspec.Struct, gc=False):
@@ -32,9 +34,12 @@ class Typed(msgspec.Struct, gc=False):
     partial: str
     # What the text of a QUERY gram must start with.
     query_prefix: str
+    # As typed, but without HTML.
     text: str
     # Where each word stands in the cleaned text.
     spans: list[tuple[int, int]]
+    # A sign after the partial, as in 50% or disney+. No letter or digit can be added to that word.
+    sign: str = ""
 
     def head(self, n: int) -> str:
         """The text as typed, up to finished word `n`; for `len(words)`, up to the partial."""
@@ -50,24 +55,33 @@ class Tokenizer:
 
     def words(self, text: str) -> list[str]:
         """The folded words of a search."""
+        if "&" in text or "<" in text:
+            text = without_markup(text)
         if self.syntax == "plain" and text.isascii():
-            return ASCII_WORD.findall(text.lower())
+            return _ascii_words(text.lower())
         return list(map(fold_written, self._written(*self._locate(text))))
 
     def grams(self, text: str, order: int) -> list[Gram]:
         """The different grams that a search votes for, its QUERY gram first."""
+        if "&" in text or "<" in text:
+            text = without_markup(text)
         if self.syntax == "expert":
             search = ExpertSearch(text, self.language)
             grams = self._word_grams(search.cleaned, search.spans(), order)
             return grams and grams + expert_grams(search)
         cleaned = clean(text, self.language)
         if cleaned.isascii():
-            words = ASCII_WORD.findall(cleaned)
-            return words and _grams_of(words, order)
+            if cleaned.replace(" ", "").isalnum():
+                return _grams_of(cleaned.split(), order)
+            if not find_ascii_sign(cleaned):
+                words = ASCII_WORD.findall(cleaned)
+                return words and _grams_of(words, order)
         return self._word_grams(cleaned, word_spans(cleaned), order)
 
     def typed(self, text: str) -> Typed:
         """Read a half-typed search."""
+        if self.syntax == "plain" and ("&" in text or "<" in text):
+            text = without_markup(text)
         cleaned, spans = self._locate(text)
         if not spans:
             return Typed([], "", "", text, spans)
@@ -79,6 +93,9 @@ class Tokenizer:
         ending = cleaned[spans[-1][1] :]
         if is_unspaced(prefix[-1]):
             partial = "" if ending else words.pop()
+        elif ending and self.syntax == "plain" and _ends_in_sign(cleaned, spans):
+            partial = words.pop()
+            return Typed(words, partial, prefix, text, spans, ending)
         elif ending in _HALF_TYPED_ENDINGS:
             prefix, partial = prefix + ending, words.pop() + ending
         else:
@@ -99,8 +116,25 @@ class Tokenizer:
             # A space is needed where a letter would run on into the last word.
             ending = clean(head[-4:])
             runs_on = len(word_spans(ending + "x")) == len(word_spans(ending))
-            spaced = runs_on or head[-1] in _WANTS_SPACE_AFTER
+            spaced = runs_on or _wants_space(head, continuation)
         return head + " " * spaced + continuation
+
+    def last_words(self, written: str, words: list[str]) -> tuple[str, str]:
+        """The end of a written gram that holds these, its last folded words, and the gap before it.
+
+        For `tyre 205/55 r16` and `55 r16` they are `/` and `55 r16`. The gap comes first.
+        """
+        spans = word_spans(written)
+        place, left = len(spans), sum(map(len, words))
+        while place and left > 0:
+            place -= 1
+            left -= len(fold_written(written[slice(*spans[place])]))
+        if place == len(spans):
+            return "", ""
+        if left < 0:  # Without its neighbours, an unspaced run may break elsewhere.
+            return "", written[spans[place][0] - left :]
+        start = spans[place][0] - len(gaps_of(written, spans)[place].prefix)
+        return written[spans[place - 1][1] : start] if place else "", written[start:]
 
     def _locate(self, text: str) -> tuple[str, list[tuple[int, int]]]:
         if self.syntax == "expert":
@@ -114,18 +148,20 @@ class Tokenizer:
         if not spans:
             return []
         written = self._written(cleaned, spans)
-        words = list(map(fold_written, written))
+        words = written if cleaned.isascii() else list(map(fold_written, written))
         grams = _grams_of(words, order)
         grams[0] = close_up(grams[0])
-        spaced = with_gaps(written, spans)
-        whole = "".join(spaced)
+        gaps = gaps_of(cleaned, spans) if self.syntax == "plain" else plain_gaps(spans)
+        signed = [gaps[n].prefix + word + gaps[n + 1].suffix for n, word in enumerate(written)]
+        linked = [gap.link + word for gap, word in zip(gaps, signed, strict=False)]
+        whole = signed[0] + "".join(linked[1:])
         if whole == self.display(grams[0][1:]):
             return grams
         forms = [f"{WRITTEN}{grams[0]}\t{whole}"]
-        for start, (text, form) in enumerate(zip(words, written, strict=True)):
+        for start, (text, form) in enumerate(zip(words, signed, strict=True)):
             for end in range(start, min(start + order, len(words))):
                 if end > start:
-                    text, form = f"{text} {words[end]}", form + spaced[end]
+                    text, form = f"{text} {words[end]}", form + linked[end]
                 if form != (text if text.isascii() else self.display(text)):
                     forms.append(f"{WRITTEN}{end - start + 1}{text}\t{form}")
         return grams + list(dict.fromkeys(forms))
@@ -135,6 +171,25 @@ class Tokenizer:
         if self.syntax == "expert":
             words = list(map(without_wildcards, words))
         return words if is_written_form(cleaned) else list(map(written_form, words))
+
+
+def _ascii_words(lowered: str) -> list[str]:
+    return lowered.split() if lowered.replace(" ", "").isalnum() else ASCII_WORD.findall(lowered)
+
+
+def _ends_in_sign(cleaned: str, spans: list[tuple[int, int]]) -> bool:
+    start, end = spans[-1]
+    return is_suffix(cleaned[start:end], cleaned[end:])
+
+
+def _wants_space(head: str, continuation: str) -> bool:
+    """For a head that ends in a sign."""
+    before, sign = head[-2:-1], head[-1]
+    if before.isdigit() and sign in ",:":
+        return not continuation[0].isdigit()
+    if before.isdigit() and sign in '"€$':
+        return True
+    return sign in _WANTS_SPACE_AFTER or (before == " " and sign in "&/")
 
 
 def _grams_of(words: list[str], order: int) -> list[Gram]:

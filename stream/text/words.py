@@ -1,7 +1,7 @@
 """The one definition of a word."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cache
 
 import regex
@@ -16,7 +16,7 @@ _UNSPACED = (
 _SPACED = rf"[[\p{{L}}\p{{N}}\p{{Mn}}\p{{Mc}}\u200c\u200d]--{_UNSPACED}]"
 
 
-def _word_pattern(letter: str) -> str:
+def _word_pattern(letter: str, after_joiner: str = "") -> str:
     after_one_letter = f"(?<!{letter}{letter})"
     signs = "|".join(
         (
@@ -25,12 +25,15 @@ def _word_pattern(letter: str) -> str:
             rf"{after_one_letter}(?<![0-9])#",  # c#
         )
     )
-    return rf"{letter}+(?:[{JOINERS}]{letter}+)*(?:(?=[+#])(?:{signs})(?!{letter}))?"
+    body = rf"{letter}+(?:[{JOINERS}]{after_joiner}{letter}+)*"
+    return rf"{body}(?:(?=[+#])(?:{signs})(?!{letter}))?"
 
 
 ASCII_WORD = re.compile(_word_pattern("[a-z0-9]"))
+# A mark alone may fold to nothing, so it starts neither a word nor a part of one.
+_NO_MARK = r"(?=[\p{L}\p{N}])"
 _WORD_OR_RUN = regex.compile(
-    rf"(?=[\p{{L}}\p{{N}}])(?:(?P<run>{_UNSPACED}[{_UNSPACED}\p{{Mn}}]*)|{_word_pattern(_SPACED)})",
+    rf"{_NO_MARK}(?:(?P<run>{_UNSPACED}[{_UNSPACED}\p{{Mn}}]*)|{_word_pattern(_SPACED, _NO_MARK)})",
     regex.V1,
 )
 UNSPACED_LETTER = regex.compile(_UNSPACED, regex.V1)
@@ -70,12 +73,3 @@ def is_unspaced(character: str) -> bool:
 def close_up(text: str) -> str:
     """Drop the spaces between words of unspaced scripts."""
     return text if text.isascii() else _SPACE_IN_RUN.sub("", text)
-
-
-def with_gaps(words: list[str], spans: Sequence[tuple[int, int]]) -> list[str]:
-    """Each word, after a space if something stood between it and the word before."""
-    spaced = words[:1]
-    for place in range(1, len(words)):
-        apart = spans[place - 1][1] < spans[place][0]
-        spaced.append(" " + words[place] if apart else words[place])
-    return spaced

@@ -30,7 +30,8 @@ def test_a_search_without_words_has_no_grams(text):
 def test_signs_inside_a_word_keep_it_whole_while_it_is_typed(word):
     assert PLAIN.words(f"({word}), é") == [word, "e"]
     for end in range(1, len(word) + 1):
-        assert PLAIN.typed(f"learn {word[:end]}").partial == word[:end]
+        typed = PLAIN.typed(f"learn {word[:end]}")
+        assert typed.partial + typed.sign == word[:end]
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,7 @@ def test_signs_inside_a_word_keep_it_whole_while_it_is_typed(word):
         ("北京天气预报", "北京 天气 预报"),
         ("iphone手机", "iphone 手机"),
         ("สภาพอากาศกรุงเทพ", "สภาพ อากาศ กรุงเทพ"),
-        ("مستشفى، القلب", "مستشفى القلب"),
+        ("طبيب، القلب", "طبيب القلب"),
     ],
 )
 def test_text_splits_into_words(text, words):
@@ -68,6 +69,14 @@ def test_text_splits_into_words(text, words):
         ("שָׁלוֹם", "שלום"),
         ("ｶﾞｽ", "ガス"),
         ("١٢٣", "123"),
+        ("کتاب", "كتاب"),
+        ("ایران", "ايران"),
+        ("مستشفى", "مستشفي"),
+        ("مدرسة", "مدرسه"),
+        ("خانۀ", "خانه"),
+        ("oʻzbek", "o'zbek"),
+        ("ştiinţă", "știință"),
+        ("അവൻ", "അവന്\u200d"),
     ],
 )
 def test_case_and_accents_fold_away(one, other):
@@ -131,6 +140,12 @@ def test_every_typed_prefix_matches_the_whole_search(text):
         ("c++", "book", "c++ book"),
         ("red,", "blue", "red, blue"),
         ('"', "red", '"red'),
+        ("at&", "t", "at&t"),
+        ("joss &", "main", "joss & main"),
+        ("205/", "55", "205/55"),
+        ("5,", "5 mm", "5,5 mm"),
+        ("50%", "off", "50% off"),
+        ('24"', "screen", '24" screen'),
         ("北京", "天气", "北京天气"),
     ],
 )
