@@ -1,161 +1,185 @@
-"""The public lookups. Each is answered from memory, without a pause."""
+"""The public lookups. Each is answered from the index, without a pause."""
 
-import time
+import re
+from binascii import a2b_qp
 from collections.abc import Callable
-from typing import Any
+from time import perf_counter
 
 from consumers.http.exchange import (
     ANY_ORIGIN,
     JSON,
     PRIVATE,
     PUBLIC,
-    Answer,
     RefusalError,
     encode,
     has_token,
-    limit_of,
-    parameters_of,
+    header_lines,
 )
+from consumers.http.interim import Index, IndexReader, Options, SegmentLookup, suggest_json
+from consumers.metrics import declared as metrics
 from consumers.metrics.lookups import RouteMetrics
-from stream.core.errors import QuerygramError, UnavailableError
-from stream.core.search import DEFAULT_SEGMENT, MAX_QUERY_CHARS
+from stream.core.errors import UnavailableError
 from stream.core.settings import Settings
-from stream.lookup.follower import Follower
-from stream.lookup.mirror import Mirror
-from stream.lookup.segment import SegmentLookup
 
-MAX_LIMIT = 100
-_MOST_CACHED_BYTES = 64 * 1024 * 1024
-_ENTRY_BYTES = 300
-# The mirror is asked about ten times a second, so this is an outage whatever stale_for says.
+SUGGESTIONS_JSON = "application/x-suggestions+json"
+
+# The index is confirmed about ten times a second, so this is an outage whatever stale_for says.
 _LEAST_STALE_S = 2.0
+_MOST_REMEMBERED = 4_096
+_LONGEST_LINE = 2_048
+# How the JSON of an answer with no result ends.
+_EMPTY = (b"[]}", b"[]]")
 
-# Given the segment, the typed text, the limit, the window and all parameters: the JSON, and
-# whether it holds any result.
-Route = Callable[[SegmentLookup, str, int, int | None, dict[str, str]], tuple[object, bool]]
+# A request line, cut into `q`, `previous` and the rest. The rest is the same for most requests.
+_TEXT = rb"([!$'-<>-~]*+(?:%[0-9A-Fa-f]{2}[!$'-<>-~]*+)*)"
+_OTHER = rb"(?!q=|previous=)[a-z_]++=[!$%'-~]*+"
+_SPLIT_LINE = re.compile(
+    rb"GET (/[a-z]++(?![^?])(?:[?&]%(other)b)*)(?:[?&]previous=%(text)b)?(?:[?&]q=%(text)b)?"
+    rb"((?:&%(other)b)*)(?:&previous=%(text)b((?:&%(other)b)*))?"
+    % {b"text": _TEXT, b"other": _OTHER}
+).fullmatch
+# Percent-encoding is quoted-printable with another mark, which the standard library decodes in C.
+_AS_QUOTED_PRINTABLE = bytes.maketrans(b"%+", b"= ")
 
-
-def _suggest(
-    lookup: SegmentLookup, text: str, limit: int, window: int | None, given: dict[str, str]
-) -> tuple[object, bool]:
-    found = lookup.suggest(
-        text,
-        limit,
-        window=window,
-        model=given.get("model") or None,
-        previous=given.get("previous"),
-        entity_type=given.get("type") or None,
-        explain=_is_on(given.get("explain")),
-    )
-    return {"query": text, "suggestions": found}, bool(found)
-
-
-def _next(
-    lookup: SegmentLookup, text: str, limit: int, window: int | None, given: dict[str, str]
-) -> tuple[object, bool]:
-    found = lookup.next_words(text, limit, window=window, model=given.get("model") or None)
-    return {"query": text, "words": found}, bool(found)
+# Given the segment, the typed text, the previous search and the options: the JSON.
+Route = Callable[[SegmentLookup, bytes, bytes, Options], bytes]
 
 
-def _trending(
-    lookup: SegmentLookup, text: str, limit: int, window: int | None, given: dict[str, str]
-) -> tuple[object, bool]:
-    found = lookup.trending(text, limit, window=window, explain=_is_on(given.get("explain")))
-    return {"query": text, "suggestions": found}, bool(found)
+def _next(lookup: SegmentLookup, typed: bytes, _: bytes, options: Options) -> bytes:
+    text = typed.decode()
+    found = lookup.next_words(text, options.limit, window=options.window, model=options.model)
+    return encode({"query": text, "words": found})
 
 
-def _opensearch(
-    lookup: SegmentLookup, text: str, limit: int, window: int | None, given: dict[str, str]
-) -> tuple[object, bool]:
-    found = lookup.suggest(text, limit, window=window)
-    return [text, [suggestion.text for suggestion in found]], bool(found)
+def _trending(lookup: SegmentLookup, typed: bytes, _: bytes, options: Options) -> bytes:
+    text = typed.decode()
+    found = lookup.trending(text, options.limit, window=options.window, explain=options.explain)
+    return encode({"query": text, "suggestions": found})
 
 
-def _is_on(value: str | None) -> bool:
-    return value in ("1", "true")
+def _opensearch(lookup: SegmentLookup, typed: bytes, _: bytes, options: Options) -> bytes:
+    text = typed.decode()
+    found = lookup.suggest(text, options.limit, window=options.window)
+    return encode([text, [suggestion.text for suggestion in found]])
 
 
-ROUTES: dict[str, tuple[Route, tuple[str, str]]] = {
-    "/suggest": (_suggest, JSON),
-    "/next": (_next, JSON),
-    "/trending": (_trending, JSON),
-    "/opensearch": (_opensearch, ("content-type", "application/x-suggestions+json")),
+ROUTES: dict[str, Route] = {
+    "suggest": suggest_json,
+    "next": _next,
+    "trending": _trending,
+    "opensearch": _opensearch,
 }
 
 
-def window_of(mirror: Mirror, parameters: dict[str, str]) -> int | None:
-    name = parameters.get("window")
-    return mirror.shape.window_number(name) if name else None
+class Question:
+    """All that a lookup asks but its texts, once it has been checked."""
+
+    def __init__(
+        self, route: str, segment: str, options: Options, is_public: bool, metrics: RouteMetrics
+    ) -> None:
+        self.look_up = ROUTES[route]
+        self.segment, self.options, self.is_public = segment, options, is_public
+        self.metrics = metrics
+        self.media_type = SUGGESTIONS_JSON if route == "opensearch" else JSON
+        self.headers = PUBLIC if is_public else {**ANY_ORIGIN, **PRIVATE}
+        self.head = header_lines({"content-type": self.media_type, **self.headers})
 
 
 class Lookups:
-    def __init__(self, follower: Follower, settings: Settings) -> None:
-        self._follower = follower
+    def __init__(self, reader: IndexReader, settings: Settings) -> None:
+        self._reader = reader
         self._settings = settings
         self._stale_for_s = max(settings.stale_for, _LEAST_STALE_S)
-        self._metrics = {path: RouteMetrics(path[1:]) for path in ROUTES}
-        self._public_headers = {path: [kind, *PUBLIC] for path, (_, kind) in ROUTES.items()}
-        # Public answers by URL, for as long as the mirror doesn't change.
-        self._cache: dict[tuple[str, str], tuple[Answer, bool]] = {}
-        self._cached_bytes = 0
-        self._cached_version = -1
+        self._metrics = {route: RouteMetrics(route) for route in ROUTES}
+        # By the request line without its texts. They hold for as long as `_index` is served.
+        self._questions: dict[bytes, Question] = {}
+        self._index: Index | None = None
 
-    def mirror(self) -> Mirror:
-        follower = self._follower
-        if not follower.mirror:
+    def refresh(self) -> None:
+        """Take up what the builder has published."""
+        self._reader.refresh()
+        self._follow_reader()
+        self.publish_metrics()
+
+    def index(self) -> Index:
+        self._follow_reader()
+        if self._index:
+            return self._index
+        if self._reader.index is None:
             raise UnavailableError("the counts are still being loaded from Redis")
-        if time.monotonic() - follower.current_at > self._stale_for_s:
-            raise UnavailableError(
-                f"Redis has been unavailable for over {self._stale_for_s:g} s (stale_for)"
-            )
-        return follower.mirror
+        raise UnavailableError(
+            f"Redis or the builder has been unavailable for over {self._stale_for_s:g} s "
+            "(stale_for)"
+        )
 
-    def answer(self, path: str, scope: Any) -> Answer:
-        started, metrics = time.perf_counter(), self._metrics[path]
+    def index_for(self, route: str) -> Index:
         try:
-            mirror = self.mirror()
+            return self.index()
         except UnavailableError:
-            metrics.failed.inc()
+            self._metrics[route].failed.inc()
             raise
-        if (
-            self._cached_version != self._follower.version
-            or self._cached_bytes > _MOST_CACHED_BYTES
-        ):
-            self._cache, self._cached_bytes, self._cached_version = {}, 0, self._follower.version
-        key = (path, scope.query_string)
-        cached = self._cache.get(key)
-        answer, found = cached or self._look_up(mirror, key, scope)
-        metrics.add(time.perf_counter() - started, found, cached is not None)
-        return answer
 
-    def publish_metrics(self) -> None:
-        for metrics in self._metrics.values():
-            metrics.publish()
-
-    def _look_up(self, mirror: Mirror, key: tuple[str, str], scope: Any) -> tuple[Answer, bool]:
-        path, query_string = key
-        given = parameters_of(query_string)
-        text, segment = given.get("q", ""), given.get("segment") or DEFAULT_SEGMENT
-        if len(text) > MAX_QUERY_CHARS:
-            raise QuerygramError(f"q is over {MAX_QUERY_CHARS:,} characters")
+    def question(self, route: str, segment: str, options: Options, authorization: str) -> Question:
         is_public = segment in self._settings.public_segments
-        if not is_public:
-            self._check_access(segment, scope)
-        route, content_type = ROUTES[path]
-        limit, window = limit_of(given, MAX_LIMIT), window_of(mirror, given)
-        value, found = route(mirror.segment(segment), text, limit, window, given)
-        body = encode(value)
-        if not is_public:
-            return Answer(200, [content_type, ANY_ORIGIN, *PRIVATE], body), found
-        result = self._cache[key] = Answer(200, self._public_headers[path], body), found
-        self._cached_bytes += len(body) + len(query_string) + _ENTRY_BYTES
-        return result
-
-    def _check_access(self, segment: str, scope: Any) -> None:
-        settings = self._settings
-        if not any(
-            has_token(scope, t) for t in (settings.token, settings.segment_tokens.get(segment))
-        ):
+        if not (is_public or self._may_see(segment, authorization)):
             raise RefusalError(
                 403, "this segment isn't public: list it in public_segments, or send a token for it"
             )
+        return Question(route, segment, options, is_public, self._metrics[route])
+
+    def remember(self, target: bytes, question: Question) -> None:
+        """From now on, URLs that differ from this one only in their texts are answered at once."""
+        if len(target) <= _LONGEST_LINE and (match := _SPLIT_LINE(b"GET " + target)):
+            if len(self._questions) >= _MOST_REMEMBERED:
+                self._questions.clear()
+            start, _, _, middle, _, end = match.groups(b"")
+            self._questions[start + middle + end] = question
+
+    def answer(self, index: Index, question: Question, text: bytes, previous: bytes) -> bytes:
+        started = perf_counter()
+        body = question.look_up(index.segment(question.segment), text, previous, question.options)
+        question.metrics.seconds.append(perf_counter() - started)
+        if body.endswith(_EMPTY):
+            question.metrics.empty += 1
+        return body
+
+    def answer_at_once(self, line: bytes, authorization: str) -> tuple[bytes, bytes] | None:
+        """The headers and the body for a request line, or None if the routes must see it."""
+        if len(line) > _LONGEST_LINE or not (match := _SPLIT_LINE(line)):
+            return None
+        start, previous_before, text, middle, previous, end = match.groups(b"")
+        question, index = self._questions.get(start + middle + end), self._index
+        if question is None or index is None or (previous and previous_before):
+            return None
+        if not (question.is_public or self._may_see(question.segment, authorization)):
+            return None
+        text = a2b_qp(text.translate(_AS_QUOTED_PRINTABLE))
+        if previous := previous or previous_before:
+            previous = a2b_qp(previous.translate(_AS_QUOTED_PRINTABLE))
+        try:
+            if not (text.isascii() and previous.isascii()):
+                text.decode(), previous.decode()
+            return question.head, self.answer(index, question, text, previous)
+        except Exception:
+            # The route will meet the same fault, and report it.
+            return None
+
+    def publish_metrics(self) -> None:
+        for route in self._metrics.values():
+            route.publish()
+        if index := self._reader.index:
+            metrics.staleness.set(self._reader.age_s())
+            metrics.shown_grams.set(index.size())
+
+    def _follow_reader(self) -> None:
+        index = self._reader.index
+        if index and self._reader.age_s() > self._stale_for_s:
+            index = None
+        # A question holds its window's number, which another shape may not have.
+        if not (index and self._index and index.shape == self._index.shape):
+            self._questions.clear()
+        self._index = index
+
+    def _may_see(self, segment: str, authorization: str) -> bool:
+        tokens = self._settings.token, self._settings.segment_tokens.get(segment)
+        return any(has_token(authorization, token) for token in tokens)

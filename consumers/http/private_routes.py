@@ -1,131 +1,209 @@
 """The routes behind the token."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import msgspec
+from litestar import Response, delete, get, post
+from litestar.connection import ASGIConnection
+from litestar.handlers import BaseRouteHandler
+from litestar.params import PathParameter
 
 from consumers import rules
-from consumers.http.exchange import Answer, limit_of, parameters_of, private_json, read_body
-from consumers.http.lookups import window_of
-from consumers.http.posting import MAX_BODY_BYTES, InboxPosting, KafkaPosting
-from consumers.status import status_of, tally_of
+from consumers.http import parameters as p
+from consumers.http import reports
+from consumers.http.bodies import json_body, read_body
+from consumers.http.exchange import RefusalError, has_token
+from consumers.http.interim import GramCount
+from consumers.http.openapi import problems
+from consumers.http.picks import PickReport
+from consumers.http.posting import MAX_BODY_BYTES, Receipt
+from consumers.http.resources import Resources
+from consumers.status import Status, status_of, tally_of
 from stream.core.errors import QuerygramError
 from stream.core.search import DEFAULT_SEGMENT
-from stream.core.settings import Settings
-from stream.lookup.follower import Follower
+from stream.reports.options import ReportOptions
+from stream.reports.report import Report
 from stream.rules.rule import Rule
-from stream.store.store import Store
+from stream.store.picks import KEPT_DAYS
 
-Handler = Callable[[Any, Any], Awaitable[Answer]]
-
-_MAX_TOP = 100_000
 _STATUS_WAIT_S = 2
+_RULE_WAIT_S = 5
+_FORGET_SHAPE = '{"user": …} or {"text": …}'
 
 
-class _Forget(msgspec.Struct, forbid_unknown_fields=True):
+class Grams(msgspec.Struct):
+    grams: list[GramCount]
+
+
+class Forget(msgspec.Struct, forbid_unknown_fields=True):
+    """A user, or else a text with an optional segment."""
+
     user: str | int | None = None
     text: str | None = None
     segment: str | None = None
 
 
-class PrivateRoutes:
-    def __init__(
-        self,
-        store: Store,
-        follower: Follower,
-        posting: KafkaPosting | InboxPosting,
-        settings: Settings,
-        broker: str | None,
-    ) -> None:
-        self._store = store
-        self._follower = follower
-        self._posting = posting
-        self._settings = settings
-        self._broker = broker
-        self.routes: dict[str, dict[str, Handler]] = {
-            "/top": {"GET": self._top},
-            "/status": {"GET": self._status},
-            "/searches": {"POST": self._post_searches},
-            "/rules": {"GET": self._rules, "POST": self._add_rules, "DELETE": self._remove_rules},
-            "/forget": {"POST": self._forget},
-            "/reports": {"GET": self._report},
-        }
-
-    async def _top(self, scope: Any, _: Any) -> Answer:
-        given = parameters_of(scope.query_string)
-        mirror = await self._follower.catch_up()
-        grams = mirror.segment(given.get("segment") or DEFAULT_SEGMENT).top(
-            given.get("kind") or "query",
-            given.get("prefix", ""),
-            limit_of(given, _MAX_TOP),
-            window=window_of(mirror, given),
-        )
-        return private_json({"grams": grams})
-
-    async def _status(self, *_: Any) -> Answer:
-        # In this order, so that lookups here already show all that `read` counts.
-        tally = await tally_of(self._store)
-        await asyncio.wait([_quietly(self._follower.catch_up())], timeout=_STATUS_WAIT_S)
-        mirror = self._follower.mirror
-        shown, segments = (mirror.size(), mirror.segment_names()) if mirror else (0, [])
-        status = await status_of(self._store, self._settings, tally, shown, segments)
-        status.kafka = self._broker or status.kafka
-        return private_json(status)
-
-    async def _post_searches(self, scope: Any, protocol: Any) -> Answer:
-        body = await read_body(scope, protocol, MAX_BODY_BYTES)
-        return private_json(await self._posting.post(body), 202)
-
-    async def _rules(self, *_: Any) -> Answer:
-        await self._store.refresh()
-        return private_json(rules.listed(self._store))
-
-    async def _add_rules(self, scope: Any, protocol: Any) -> Answer:
-        return await self._add(rules.parse_rules(await read_body(scope, protocol, MAX_BODY_BYTES)))
-
-    async def _remove_rules(self, scope: Any, protocol: Any) -> Answer:
-        given = rules.parse_rules(await read_body(scope, protocol, MAX_BODY_BYTES))
-        await rules.remove_rules(self._store, given)
-        await self._follower.step()
-        return private_json({"removed": len(given)})
-
-    async def _forget(self, scope: Any, protocol: Any) -> Answer:
-        problem = 'expected {"user": …} or {"text": …}'
-        try:
-            asked = msgspec.json.decode(
-                await read_body(scope, protocol, MAX_BODY_BYTES), type=_Forget
-            )
-        except (ValueError, RecursionError) as error:
-            raise QuerygramError(f"{problem}: {error}") from None
-        if asked.text is not None and asked.user is None:
-            return await self._add([Rule("forget-text", asked.text, asked.segment)])
-        if asked.user is None or asked.text is not None or asked.segment:
-            raise QuerygramError(problem)
-        return await self._add(
-            [await rules.rule_to_forget(self._store, self._settings, str(asked.user))]
-        )
-
-    async def _add(self, given: list[Rule]) -> Answer:
-        added = await rules.add_rules(self._store, given)
-        await self._follower.step()
-        return private_json(added)
-
-    async def _report(self, scope: Any, _: Any) -> Answer:
-        from consumers.http.reports import REPORT_NAMES, report
-
-        name = scope.path.removeprefix("/reports").removeprefix("/")
-        if not name:
-            return private_json({"reports": REPORT_NAMES})
-        given, mirror = parameters_of(scope.query_string), await self._follower.catch_up()
-        return private_json(await asyncio.to_thread(report, name, given, mirror))
+class Removed(msgspec.Struct):
+    removed: int
 
 
-def _quietly(work: Awaitable[object]) -> "asyncio.Task[None]":
-    async def run() -> None:
-        with suppress(QuerygramError):
-            await work
+class ReportNames(msgspec.Struct):
+    reports: list[str]
 
-    return asyncio.create_task(run())
+
+async def _check_token(request: ASGIConnection[Any, Any, Any, Any], _: BaseRouteHandler) -> None:
+    token = request.app.state.token
+    if not token:
+        raise RefusalError(403, "this route is off, since no token is set")
+    if not has_token(request.headers.get("authorization", ""), token):
+        raise RefusalError(401, "this route needs the token, as `Authorization: Bearer TOKEN`")
+
+
+def _private(tag: str, *statuses: int, **opt: object) -> dict[str, Any]:
+    return {
+        "guards": [_check_token],
+        "security": [{"token": []}],
+        "tags": [tag],
+        "responses": problems(
+            400, 401, 403, 503, *statuses, *((413, 415) if "body" in opt else ())
+        ),
+        "opt": opt,
+    }
+
+
+@get("/top", **_private("Reports"))
+async def top(
+    given: p.Given,
+    kind: Annotated[str, p.about("`query`, or an n-gram's number of words.")] = "query",
+    prefix: p.Prefix = "",
+    limit: Annotated[int, p.up_to(100_000)] = 10,
+    segment: p.Segment = DEFAULT_SEGMENT,
+    window: p.Window = None,
+) -> Grams:
+    """The commonest grams at or over the floor."""
+    index = await given.current_index()
+    number = index.shape.window_number(window) if window else None
+    return Grams(index.segment(segment).top(kind, prefix, limit, window=number))
+
+
+@get("/status", **_private("Operations"))
+async def status(given: p.Given) -> Status:
+    """Health, lag, drops and memory."""
+    # In this order, so that lookups here already show all that `read` counts.
+    tally = await tally_of(given.store)
+    await given.wait_for_index(_STATUS_WAIT_S)
+    index = given.reader.index
+    shown, segments = (index.size(), index.segment_names()) if index else (0, [])
+    answer = await status_of(given.store, given.settings, tally, shown, segments)
+    answer.kafka = given.broker or answer.kafka
+    return answer
+
+
+@post("/searches", status_code=202, **_private("Searches", body=dict | list[dict[str, Any]]))
+async def post_searches(request: p.AnyRequest, given: p.Given) -> Receipt:
+    """Count searches, sent as JSON Lines or JSON. It answers once they are durable."""
+    return await given.posting.post(await read_body(request, MAX_BODY_BYTES))
+
+
+@get("/rules", **_private("Rules"))
+async def list_rules(given: p.Given) -> rules.RuleList:
+    """Every rule, in the form that POST takes."""
+    await given.store.refresh()
+    return rules.listed(given.store)
+
+
+@post("/rules", status_code=200, **_private("Rules", body=Rule | rules.RuleList))
+async def add_rules(request: p.AnyRequest, given: p.Given) -> rules.Added:
+    """Add one rule, or a whole export."""
+    return await _add(given, rules.parse_rules(await read_body(request, MAX_BODY_BYTES)))
+
+
+@delete("/rules", status_code=200, **_private("Rules", body=Rule | rules.RuleList))
+async def remove_rules(request: p.AnyRequest, given: p.Given) -> Removed:
+    """Remove one rule, or several."""
+    unwanted = rules.parse_rules(await read_body(request, MAX_BODY_BYTES))
+    await rules.remove_rules(given.store, unwanted)
+    await given.wait_for_index(_RULE_WAIT_S)
+    return Removed(len(unwanted))
+
+
+@post("/forget", status_code=200, **_private("Rules", body=Forget))
+async def forget(request: p.AnyRequest, given: p.Given) -> rules.Added:
+    """Remove a user's or a text's votes, and keep them out."""
+    asked = await json_body(request, Forget, _FORGET_SHAPE, MAX_BODY_BYTES)
+    if asked.text is not None and asked.user is None:
+        return await _add(given, [Rule("forget-text", asked.text, asked.segment)])
+    if asked.user is None or asked.text is not None or asked.segment is not None:
+        raise QuerygramError(f"expected {_FORGET_SHAPE}")
+    rule = await rules.rule_to_forget(given.store, given.settings, str(asked.user))
+    return await _add(given, [rule])
+
+
+async def _add(given: Resources, new_rules: list[Rule]) -> rules.Added:
+    added = await rules.add_rules(given.store, new_rules)
+    await given.wait_for_index(_RULE_WAIT_S)
+    return added
+
+
+@get("/picks", **_private("Picks"))
+async def picks(
+    given: p.Given,
+    days: Annotated[int, p.up_to(KEPT_DAYS)] = 7,
+    segment: Annotated[str | None, p.about("One segment, and not all.")] = None,
+) -> PickReport:
+    """How often suggestions were taken in the last days (UTC), by variant."""
+    return await given.picks.report(days, segment)
+
+
+@get("/reports", **_private("Reports"))
+async def report_names(given: p.Given, segment: p.Segment = DEFAULT_SEGMENT) -> ReportNames:
+    """The names of the reports that suit a segment."""
+    is_expert = given.store.stored.shape.syntax_of(segment) == "expert"
+    return ReportNames([name for name in reports.REPORT_NAMES if is_expert or name != "strategy"])
+
+
+@get("/reports/{name:str}", **_private("Reports", 404, also_as="text/csv"))
+async def report(
+    given: p.Given,
+    name: Annotated[str, PathParameter(schema_extra={"enum": list(reports.REPORT_NAMES)})],
+    kind: Annotated[str | None, p.about("`query`, or an n-gram's number of words.")] = None,
+    segment: p.Segment = DEFAULT_SEGMENT,
+    window: p.Window = None,
+    prefix: p.Prefix = "",
+    stop_words: Annotated[
+        Literal["keep", "drop", "true", "false", "1", "0"],
+        p.about("keep (or true, 1) or drop (or false, 0) grams that begin or end with one."),
+    ] = "keep",
+    group: Annotated[
+        Literal["stem", "lemma"] | None, p.about("Add up word forms by stem or lemma.")
+    ] = None,
+    limit: Annotated[int, p.up_to(10_000)] = 10,
+    a: Annotated[str | None, p.about("For compare: a segment or a window.")] = None,
+    b: Annotated[str | None, p.about("For compare: the other.")] = None,
+    form: Annotated[Literal["json", "csv"], p.about("json or csv.", name="format")] = "json",
+) -> Response[Report]:
+    """A report, as `--json` or `--csv` prints it."""
+    options = ReportOptions(
+        limit=limit,
+        prefix=prefix,
+        stop_words="keep" if stop_words in ("keep", "true", "1") else "drop",
+        group=group,
+    )
+    asked = reports.Asked(name, kind, segment, window, a, b, options)
+    made = await asyncio.to_thread(reports.report, asked, await given.current_index())
+    return reports.as_csv(name, made) if form == "csv" else Response(made)
+
+
+ROUTES = [
+    top,
+    status,
+    post_searches,
+    list_rules,
+    add_rules,
+    remove_rules,
+    forget,
+    picks,
+    report_names,
+    report,
+]

@@ -1,13 +1,13 @@
 """The reports behind GET /reports/NAME."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-import msgspec
+from litestar import Response
 
-from consumers.http.exchange import RefusalError, limit_of
+from consumers.http.exchange import RefusalError
+from consumers.http.interim import Index
+from consumers.spreadsheet import csv_text
 from stream.core.errors import QuerygramError
-from stream.core.search import DEFAULT_SEGMENT
-from stream.lookup.mirror import Mirror
 from stream.reports.compare import compare_report
 from stream.reports.options import ReportOptions
 from stream.reports.report import Report
@@ -24,30 +24,33 @@ _KINDS = {
 }
 REPORT_NAMES = ("top", *_KINDS, "compare")
 
-_MAX_ROWS = 10_000
-_SWITCHED = {"true": "keep", "1": "keep", "false": "drop", "0": "drop"}
+
+class Asked(NamedTuple):
+    name: str
+    kind: str | None
+    segment: str
+    window: str | None
+    a: str | None
+    b: str | None
+    options: ReportOptions
 
 
-def report(name: str, params: dict[str, str], mirror: Mirror) -> Report:
-    if name not in REPORT_NAMES:
+def report(asked: Asked, index: Index) -> Report:
+    if asked.name not in REPORT_NAMES:
         raise RefusalError(404, f"there is no such report: they are {', '.join(REPORT_NAMES)}")
-    given = {key: value for key, value in params.items() if value}
-    segment, window = given.get("segment", DEFAULT_SEGMENT), given.get("window")
-    options = _options(given)
-    if name != "compare":
-        kind = _KINDS.get(name) or given.get("kind", "query")
-        return top_report(Snapshot(mirror.segment(segment), window), kind, options)
-    if "a" not in given or "b" not in given:
+    if asked.name != "compare":
+        kind = _KINDS.get(asked.name) or asked.kind or "query"
+        return top_report(Snapshot(index.segment(asked.segment), asked.window), kind, asked.options)
+    if not (asked.a and asked.b):
         raise QuerygramError("give a and b: two segments, or two windows")
-    sides = store_sides(mirror, given["a"], given["b"], segment, window)
-    return compare_report(*sides, given.get("kind", "1"), options)
+    sides = store_sides(index, asked.a, asked.b, asked.segment, asked.window)
+    return compare_report(*sides, asked.kind or "1", asked.options)
 
 
-def _options(given: dict[str, str]) -> ReportOptions:
-    values: dict[str, Any] = {**given, "limit": limit_of(given, _MAX_ROWS)}
-    if "stop_words" in given:
-        values["stop_words"] = _SWITCHED.get(given["stop_words"], given["stop_words"])
-    try:
-        return msgspec.convert(values, ReportOptions)
-    except msgspec.ValidationError:
-        raise QuerygramError("stop_words is keep or drop, and group is stem or lemma") from None
+def as_csv(name: str, made: Report) -> Response[Any]:
+    return Response(
+        # Without the byte order mark, Excel doesn't take the file for UTF-8.
+        csv_text(made.columns, made.table()).encode("utf-8-sig"),
+        media_type="text/csv",
+        headers={"content-disposition": f'attachment; filename="{name}.csv"'},
+    )

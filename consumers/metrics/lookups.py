@@ -1,36 +1,30 @@
-"""Metrics of one lookup route. They are added up here and published a few times a second,
-because writing them one by one would cost more than a cached lookup does."""
+"""Metrics of one lookup route. They are added up here and published many times a second,
+because writing them one by one would cost as much as a lookup does."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 
 from consumers.metrics import declared as metrics
 
 
 class RouteMetrics:
     def __init__(self, route: str) -> None:
+        # Since the last `publish`: how long each lookup took, and how many found nothing.
+        self.seconds: list[float] = []
+        self.empty = 0
         self.failed = metrics.failed_lookups.labels(route)
-        self._latency = metrics.lookup_latency.labels(route)
-        self._empty_counter = metrics.empty_answers.labels(route)
-        self._cached_counter = metrics.cached_answers.labels(route)
-        self._seconds: list[float] = []
-        self._empty = self._cached = 0
-
-    def add(self, seconds: float, found: bool, cached: bool) -> None:
-        self._seconds.append(seconds)
-        self._empty += not found
-        self._cached += cached
+        self._empty = metrics.empty_answers.labels(route)
+        self._sum = metrics.lookup_latency.labels(route, "sum")
+        self._buckets = [metrics.lookup_latency.labels(route, bound) for bound in metrics.LOOKUP_S]
 
     def publish(self) -> None:
-        seconds, self._seconds = sorted(self._seconds), []
-        if not seconds:
+        if not self.seconds:
             return
-        # A histogram has no public way to take many observations at once.
-        self._latency._sum.inc(sum(seconds))
+        self.seconds.sort()
+        self._sum.inc(sum(self.seconds))
         below = 0
-        for bound, bucket in zip(self._latency._upper_bounds, self._latency._buckets, strict=True):
-            up_to = bisect_left(seconds, bound)
-            bucket.inc(up_to - below)
-            below = up_to
-        self._empty_counter.inc(self._empty)
-        self._cached_counter.inc(self._cached)
-        self._empty = self._cached = 0
+        for bound, bucket in zip(metrics.LOOKUP_S, self._buckets, strict=True):
+            if (up_to := bisect_right(self.seconds, bound)) > below:
+                bucket.inc(up_to - below)
+                below = up_to
+        self._empty.inc(self.empty)
+        self.seconds, self.empty = [], 0

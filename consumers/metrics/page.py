@@ -24,8 +24,10 @@ def metrics_page() -> bytes:
     # prometheus_client picks its mode when imported, so that waits until the folder is set.
     from prometheus_client import REGISTRY, CollectorRegistry, generate_latest, multiprocess
 
-    if _FOLDER not in os.environ:
-        return generate_latest(REGISTRY)
-    registry = CollectorRegistry()
-    multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
-    return generate_latest(registry)
+    from consumers.metrics.histograms import WithHistograms
+
+    registry = REGISTRY
+    if _FOLDER in os.environ:
+        registry = CollectorRegistry()
+        multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    return generate_latest(WithHistograms(registry))

@@ -1,6 +1,7 @@
 """The real `querygram` programs, as child processes."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -106,6 +107,13 @@ class Service(ServerProcess):
     def top(self, kind="query", **parameters):
         grams = self.get("/top", kind=kind, limit=100_000, **parameters)["grams"]
         return {gram["text"]: gram["count"] for gram in grams}
+
+    def builder_pid(self):
+        """That of the latest builder, which the server logs when it starts one."""
+        return self.child_pid("the builder")
+
+    def child_pid(self, name):
+        return int(re.findall(rf"{name} is process (\d+)", self.log.read_text())[-1])
 
     def querygram(self, *arguments, **options):
         """Runs a command beside this service, on its store."""
