@@ -17,6 +17,7 @@ COMMANDS = {
     "load": ("load:load", "Count log files."),
     "seed": ("seed:seed", "Add titles, documents or counts that don't expire."),
     "suggest": ("suggest:suggest", "Complete a half-typed search."),
+    "trending": ("trending:trending", "List the searches that are rising."),
     "status": ("status:status", "Show health, lag, drops and memory."),
     "top": ("top:top", "Report what people search for."),
     "compare": ("compare:compare", "Contrast two segments, windows or files."),

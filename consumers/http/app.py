@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from litestar import Litestar, Response
+from litestar._parsers import parse_query_string
 from litestar.datastructures import MutableScopeHeaders, State
 from litestar.di import Provide
 from litestar.exceptions import HTTPException, MethodNotAllowedException, ValidationException
@@ -21,6 +22,8 @@ from stream.core.errors import QuerygramError, UnavailableError
 log = logging.getLogger(__name__)
 
 _MAX_PARAMETERS = 32
+# No route is nearly so long, and Litestar remembers the paths that it has seen.
+_LONGEST_PATH = 200
 # By path, the method that a page on any site may use.
 _CROSS_ORIGIN = {**{f"/{route}": "GET" for route in ROUTES}, "/picks": "POST"}
 _HEADERS_OF_STATUS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "1"}}
@@ -50,8 +53,11 @@ def application(resources: Resources) -> ASGIApp:
         query = b"&".join(pair for pair in query.split(b"&") if pair.partition(b"=")[2])
         # uvicorn leaves out the body if its own scope says HEAD.
         method = "GET" if scope["method"] == "HEAD" else scope["method"]
-        copy: Any = {**scope, "method": method, "query_string": query}
+        path = scope["path"][:_LONGEST_PATH]
+        copy: Any = {**scope, "method": method, "path": path, "query_string": query}
         await routes(copy, receive, send)
+        # Litestar would keep the last thousand, however long, with what people typed.
+        parse_query_string.cache_clear()
 
     return app
 
@@ -77,6 +83,9 @@ async def _complete_headers(message: Message, scope: Scope) -> None:
     method, allowed = scope.get("method"), _CROSS_ORIGIN.get(scope["path"])
     if allowed and method in (allowed, "OPTIONS"):
         defaults |= ANY_ORIGIN
+    if method == "OPTIONS" and "allow" in headers:
+        # Litestar names only one of a path's handlers.
+        headers["allow"] = ", ".join([*_methods_of(scope), "OPTIONS"])
     if allowed and method == "OPTIONS":
         defaults["access-control-allow-methods"] = allowed
         defaults["access-control-allow-headers"] = "authorization, content-type"
@@ -94,7 +103,7 @@ def _failure(request: AnyRequest, error: Exception) -> Response[Problem]:
     elif isinstance(error, ValidationException):
         cause = _wrong_parameter(request, error)
     elif isinstance(error, MethodNotAllowedException):
-        methods = _methods_of(request)
+        methods = _methods_of(request.scope)
         status, cause = 405, f"this route takes {' or '.join(methods)}"
         headers = {"allow": ", ".join([*methods, "OPTIONS"])}
     elif isinstance(error, HTTPException) and error.status_code < 500:
@@ -117,7 +126,7 @@ def _wrong_parameter(request: AnyRequest, error: ValidationException) -> str:
     return error.detail
 
 
-def _methods_of(request: AnyRequest) -> list[str]:
+def _methods_of(scope: Scope) -> list[str]:
     """Those of the route that a request asked for. Only the reports' paths vary, and take GET."""
-    handlers = request.app.route_handler_method_map.get(request.scope["path"], ["GET"])
+    handlers = scope["litestar_app"].route_handler_method_map.get(scope["path"], ["GET"])
     return sorted(method for method in handlers if method != "OPTIONS")

@@ -9,7 +9,8 @@ from uvicorn.server import ServerState
 
 from consumers.http.exchange import ANY_ORIGIN, JSON, PRIVATE, Problem, encode, header_lines
 
-MAX_URL_BYTES = 65_535
+# Room for the longest `q` in any script, percent-encoded.
+MAX_URL_BYTES = 262_144
 MAX_HEADER_BYTES = 65_536
 MAX_HEADERS = 200
 # From a request's first byte to the end of its headers.
@@ -83,7 +84,10 @@ class LimitedProtocol(HttpToolsProtocol):
         super().on_header(name, value)
 
     def on_headers_complete(self) -> None:
+        # uvicorn's parser of URLs stops at 64 KiB, so it gets only the path.
+        self.url, _, query = self.url.partition(b"#")[0].partition(b"?")
         super().on_headers_complete()
+        self.scope["query_string"] = query
         self._in_head, self._in_body, self.waited_s = False, True, 0
         if not self.pipeline:
             self._answering = self.cycle

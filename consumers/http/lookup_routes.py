@@ -13,7 +13,7 @@ from stream.core.search import DEFAULT_SEGMENT
 
 _LOOKUP: dict[str, Any] = {
     "tags": ["Lookups"],
-    "responses": problems(400, 403, 503),
+    "responses": problems(400, 403, 414, 503),
     "security": [{}, {"token": []}],
 }
 
@@ -35,11 +35,11 @@ async def suggest(
     q: p.Typed = "",
     limit: p.Limit = 10,
     segment: p.Segment = DEFAULT_SEGMENT,
-    window: p.Window = None,
-    model: p.Model = None,
+    window: p.Window = "",
+    model: p.Model = "",
     previous: p.Previous = "",
-    entity_type: p.EntityType = None,
-    category: p.Category = None,
+    entity_type: p.EntityType = "",
+    category: p.Category = "",
     categories: p.Categories = False,
     highlight: p.Highlight = False,
     explain: p.Explain = False,
@@ -47,10 +47,10 @@ async def suggest(
     """Complete a half-typed search."""
     options = Options(
         limit=limit,
-        model=model,
-        entity_type=entity_type,
+        model=model or None,
+        entity_type=entity_type or None,
         explain=explain,
-        category=category,
+        category=category or None,
         categories=categories,
         highlight=highlight,
     )
@@ -64,11 +64,11 @@ async def next_words(
     q: p.Typed = "",
     limit: p.Limit = 10,
     segment: p.Segment = DEFAULT_SEGMENT,
-    window: p.Window = None,
-    model: p.Model = None,
+    window: p.Window = "",
+    model: p.Model = "",
 ) -> Response[NextWords]:
     """The likeliest next words, with their probabilities."""
-    options = Options(limit=limit, model=model)
+    options = Options(limit=limit, model=model or None)
     return _answer("next", request, given.lookups, segment, window, options, q)
 
 
@@ -79,7 +79,7 @@ async def trending(
     q: p.Typed = "",
     limit: p.Limit = 10,
     segment: p.Segment = DEFAULT_SEGMENT,
-    window: p.Window = None,
+    window: p.Window = "",
     explain: p.Explain = False,
 ) -> Response[Suggestions]:
     """What is far more common in a short window than in the longest."""
@@ -94,11 +94,11 @@ async def opensearch(
     q: p.Typed = "",
     limit: p.Limit = 10,
     segment: p.Segment = DEFAULT_SEGMENT,
-    window: p.Window = None,
-    category: p.Category = None,
-) -> Response[tuple[str, list[str]]]:
-    """Suggestions in the format of a browser's search bar."""
-    options = Options(limit=limit, category=category)
+    window: p.Window = "",
+    category: p.Category = "",
+) -> Response[list[str | list[str]]]:
+    """For a browser's search bar: the typed text, and then a list of the suggestions."""
+    options = Options(limit=limit, category=category or None)
     return _answer("opensearch", request, given.lookups, segment, window, options, q)
 
 
@@ -107,7 +107,7 @@ def _answer(
     request: p.AnyRequest,
     lookups: Lookups,
     segment: str,
-    window: str | None,
+    window: str,
     options: Options,
     text: str,
     previous: str = "",

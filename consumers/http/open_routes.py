@@ -14,7 +14,7 @@ from consumers.http.openapi import problems
 from consumers.http.picks import Pick
 from consumers.metrics.page import CONTENT_TYPE, metrics_page
 
-_MAX_PICK_BYTES = 1_024
+_MAX_PICK_BYTES = 2_048
 
 
 class Health(msgspec.Struct):

@@ -16,6 +16,7 @@ _MEANINGS = {
     403: "The segment isn't public, or the route is off because no token is set.",
     404: "There is no such report.",
     413: "The body is too large.",
+    414: "The URL is too long.",
     415: "The body is compressed.",
     503: "Redis, Kafka or the index is unavailable. Try again.",
 }
@@ -55,18 +56,37 @@ def description_of(app: Litestar) -> dict[str, Any]:
 
 def _describe(app: Litestar) -> dict[str, Any]:
     """A route's `opt` names the type of its `body`, and a media type that it is `also_as`."""
-    description = app.openapi_schema.to_schema()
+    description: dict[str, Any] = _mended(app.openapi_schema.to_schema())
     for path, operations in description["paths"].items():
+        route = next(route for route in app.routes if (route.path_format or "/") == path)
         for method, operation in operations.items():
-            route = next(r for r in app.routes if (r.path_format or "/") == path)
             opt = app.route_handler_method_map[route.path][method.upper()].opt
             if body := opt.get("body"):
                 operation["requestBody"] = _request_body(body, description["components"]["schemas"])
             if media_type := opt.get("also_as"):
                 operation["responses"]["200"]["content"][media_type] = {}
+            operation["responses"].get("204", {}).pop("content", None)
             for parameter in operation.get("parameters", ()):
                 parameter["allowEmptyValue"] = parameter["in"] == "query"
+                _without_empty(parameter["schema"])
     return description
+
+
+def _mended(part: Any) -> Any:
+    """Litestar writes a union as `oneOf`, which an integer among numbers fails."""
+    if isinstance(part, list):
+        return list(map(_mended, part))
+    if not isinstance(part, dict):
+        return part
+    return {"anyOf" if name == "oneOf" else name: _mended(value) for name, value in part.items()}
+
+
+def _without_empty(schema: dict[str, Any]) -> None:
+    """An empty parameter is one that isn't given."""
+    if schema.get("default") == "":
+        del schema["default"]
+    if "" in schema.get("enum", ()):
+        schema["enum"].remove("")
 
 
 def _request_body(body: Any, components: dict[str, Any]) -> dict[str, Any]:

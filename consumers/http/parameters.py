@@ -25,8 +25,9 @@ def up_to(most: int) -> QueryParameter:
 if TYPE_CHECKING:
     _Model: TypeAlias = str
 else:
-    _Model = Literal[MODELS]
+    _Model = Literal[(*MODELS, "")]
 
+# One that isn't given is "", and not None, which Litestar would also read from "null".
 Typed = Annotated[
     str,
     about(
@@ -37,12 +38,12 @@ Typed = Annotated[
 ]
 Limit = Annotated[int, up_to(100)]
 Segment = Annotated[str, about("The segment. One that isn't public needs a token.")]
-Window = Annotated[str | None, about("One of the store's windows, such as 1h.")]
-Model = Annotated[_Model | None, about(f"The language model: {', '.join(MODELS)}.")]
+Window = Annotated[str, about("One of the store's windows, such as 1h.")]
+Model = Annotated[_Model, about(f"The language model: {', '.join(MODELS)}.")]
 Previous = Annotated[str, about("The user's last search. It raises related ones, and isn't kept.")]
-EntityType = Annotated[str | None, about("Only entities of this type.", name="type")]
+EntityType = Annotated[str, about("Only entities of this type.", name="type")]
 Category = Annotated[
-    str | None,
+    str,
     about(
         f"Only lines of this category, a name of up to {MAX_CATEGORY_CHARS} characters.",
         max_length=MAX_CATEGORY_CHARS,

@@ -21,7 +21,8 @@ OTHER_VARIANT = "other"
 _MOST_UNSAVED_VARIANTS = 100
 _SOURCE = "source:"
 
-_Characters = Annotated[int, Meta(ge=0, le=MAX_QUERY_CHARS)]
+# To JSON Schema, as to JavaScript, 4.0 is a whole number too.
+_Characters = Annotated[float, Meta(ge=0, le=MAX_QUERY_CHARS, multiple_of=1)]
 _Source = Literal["query", "ngram", "fuzzy", "seed", "pinned", "history", "trending"]
 
 _COUNTERS = {
@@ -36,7 +37,7 @@ class Pick(msgspec.Struct, forbid_unknown_fields=True):
     """A search that was submitted after a list had been shown."""
 
     position: Annotated[
-        Annotated[int, Meta(ge=0, le=100)] | None,
+        Annotated[float, Meta(ge=0, le=100, multiple_of=1)] | None,
         Meta(description="The row that was taken, from 1. Null or 0 if none was."),
     ] = None
     source: Annotated[_Source | None, Meta(description="Where that row came from.")] = None
@@ -93,7 +94,7 @@ class PickCounter:
         if pick.position:
             amounts[_SOURCE + (pick.source or "unknown")] = 1
             amounts |= {"positions": pick.position, "saved": max(0, length - pick.typed)}
-        self._unsaved.update({Sum(variant, name, segment): n for name, n in amounts.items()})
+        self._unsaved.update({Sum(variant, name, segment): int(n) for name, n in amounts.items()})
 
     async def save(self) -> None:
         async with self._in_turn:

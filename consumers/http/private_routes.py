@@ -79,7 +79,7 @@ async def top(
     prefix: p.Prefix = "",
     limit: Annotated[int, p.up_to(100_000)] = 10,
     segment: p.Segment = DEFAULT_SEGMENT,
-    window: p.Window = None,
+    window: p.Window = "",
 ) -> Grams:
     """The commonest grams at or over the floor."""
     index = await given.current_index()
@@ -100,7 +100,7 @@ async def status(given: p.Given) -> Status:
     return answer
 
 
-@post("/searches", status_code=202, **_private("Searches", body=dict | list[dict[str, Any]]))
+@post("/searches", status_code=202, **_private("Searches", body=Any))
 async def post_searches(request: p.AnyRequest, given: p.Given) -> Receipt:
     """Count searches, sent as JSON Lines or JSON. It answers once they are durable."""
     return await given.posting.post(await read_body(request, MAX_BODY_BYTES))
@@ -150,10 +150,10 @@ async def _add(given: Resources, new_rules: list[Rule]) -> rules.Added:
 async def picks(
     given: p.Given,
     days: Annotated[int, p.up_to(KEPT_DAYS)] = 7,
-    segment: Annotated[str | None, p.about("One segment, and not all.")] = None,
+    segment: Annotated[str, p.about("One segment, and not all.")] = "",
 ) -> PickReport:
     """How often suggestions were taken in the last days (UTC), by variant."""
-    return await given.picks.report(days, segment)
+    return await given.picks.report(days, segment or None)
 
 
 @get("/reports", **_private("Reports"))
@@ -167,20 +167,20 @@ async def report_names(given: p.Given, segment: p.Segment = DEFAULT_SEGMENT) -> 
 async def report(
     given: p.Given,
     name: Annotated[str, PathParameter(schema_extra={"enum": list(reports.REPORT_NAMES)})],
-    kind: Annotated[str | None, p.about("`query`, or an n-gram's number of words.")] = None,
+    kind: Annotated[str, p.about("`query`, or an n-gram's number of words.")] = "",
     segment: p.Segment = DEFAULT_SEGMENT,
-    window: p.Window = None,
+    window: p.Window = "",
     prefix: p.Prefix = "",
     stop_words: Annotated[
         Literal["keep", "drop", "true", "false", "1", "0"],
         p.about("keep (or true, 1) or drop (or false, 0) grams that begin or end with one."),
     ] = "keep",
     group: Annotated[
-        Literal["stem", "lemma"] | None, p.about("Add up word forms by stem or lemma.")
-    ] = None,
+        Literal["stem", "lemma", ""], p.about("Add up word forms by stem or lemma.")
+    ] = "",
     limit: Annotated[int, p.up_to(10_000)] = 10,
-    a: Annotated[str | None, p.about("For compare: a segment or a window.")] = None,
-    b: Annotated[str | None, p.about("For compare: the other.")] = None,
+    a: Annotated[str, p.about("For compare: a segment or a window.")] = "",
+    b: Annotated[str, p.about("For compare: the other.")] = "",
     form: Annotated[Literal["json", "csv"], p.about("json or csv.", name="format")] = "json",
 ) -> Response[Report]:
     """A report, as `--json` or `--csv` prints it."""
@@ -188,9 +188,9 @@ async def report(
         limit=limit,
         prefix=prefix,
         stop_words="keep" if stop_words in ("keep", "true", "1") else "drop",
-        group=group,
+        group=group or None,
     )
-    asked = reports.Asked(name, kind, segment, window, a, b, options)
+    asked = reports.Asked(name, kind, segment, window or None, a, b, options)
     made = await asyncio.to_thread(reports.report, asked, await given.current_index())
     return reports.as_csv(name, made) if form == "csv" else Response(made)
 

@@ -27,11 +27,11 @@ REPORT_NAMES = ("top", *_KINDS, "compare")
 
 class Asked(NamedTuple):
     name: str
-    kind: str | None
+    kind: str
     segment: str
     window: str | None
-    a: str | None
-    b: str | None
+    a: str
+    b: str
     options: ReportOptions
 
 

@@ -76,7 +76,7 @@ def test_strangers_can_make_few_labels_and_no_segments(service):
         ({"source": "mine"}, 400, "source"),
         ({"variant": 'a"} 1'}, 400, "variant"),
         ({"variant": "a\n"}, 400, "variant"),
-        ({"segment": "s" * 2_000}, 413, "1,024"),
+        ({"segment": "s" * 3_000}, 413, "2,048"),
     ],
 )
 def test_a_bad_pick_is_refused(service, pick, status, cause):

@@ -1,10 +1,17 @@
+import codecs
+import csv
+import json
 import re
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import quote
 from xml.etree import ElementTree
 
 import httpx
 import pytest
 
 from stream.core.search import MAX_MESSAGE_BYTES, MAX_QUERY_CHARS
+from tests.support.ports import HOST
 from tests.support.server_process import wait_until
 from tests.support.service import by_users
 
@@ -87,6 +94,35 @@ def test_a_bad_request_gets_json_that_names_the_cause(service, url, cause):
     assert cause in answer.json()["error"]
 
 
+def test_the_longest_text_may_be_in_any_script(service):
+    typed = "\N{GOTHIC LETTER AHSA}" * MAX_QUERY_CHARS
+    # httpx refuses so long a URL.
+    with closing(HTTPConnection(HOST, service.port)) as connection:
+        connection.request("GET", f"/suggest?q={quote(typed)}")
+        assert json.load(connection.getresponse())["query"] == typed
+
+
+def test_an_empty_parameter_is_one_not_given(service):
+    empty = dict.fromkeys(["limit", "segment", "window", "model", "type", "explain"], "")
+    assert service.get("/suggest", q="heart", **empty) == service.get("/suggest", q="heart")
+
+
+def test_a_report_comes_as_csv_that_a_spreadsheet_can_open(service):
+    service.post_searches(by_users("crème brûlée"))
+    answer = service.request("GET", "/reports/top", params={"prefix": "crem", "format": "csv"})
+    assert answer.headers["content-type"] == "text/csv; charset=utf-8"
+    assert answer.headers["content-disposition"] == 'attachment; filename="top.csv"'
+    assert answer.content.startswith(codecs.BOM_UTF8)
+    rows = list(csv.reader(answer.content.decode("utf-8-sig").splitlines()))
+    assert [row[:2] for row in rows] == [["text", "count"], ["crème brûlée", "3"]]
+
+
+def test_only_the_reports_that_suit_a_segment_are_listed(service):
+    names = service.get("/reports")["reports"]
+    assert "top" in names
+    assert "strategy" not in names
+
+
 def test_unknown_routes_and_methods_get_json(service):
     assert service.request("GET", "/nothing").json() == {"error": "there is no such route"}
     assert service.request("POST", "/suggest").status_code == 405
@@ -113,6 +149,10 @@ def test_metrics_add_up_over_processes_and_hold_no_search_text(service):
     for _ in range(20):
         httpx.get(f"{service.url}/opensearch?q=zzqqzz", trust_env=False, verify=False)
     wait_until(lambda: metric(name) == before + 20, "every process's lookups", 10)
+    assert metric('querygram_lookup_seconds_count{route="opensearch"}') == metric(
+        'querygram_lookup_seconds_bucket{le="1.0",route="opensearch"}'
+    )
+    assert metric('querygram_lookup_seconds_count{route="opensearch"}') >= before + 20
     assert metric("querygram_searches_counted_total") == service.get("/status")["counted"]
     assert metric("querygram_redis_memory_bytes") > 0
     assert not re.search("heart|zzqq", service.http.get("/metrics").text)

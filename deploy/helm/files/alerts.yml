@@ -31,7 +31,7 @@ groups:
         for: 1m
         labels: {severity: warning}
         annotations:
-          summary: An endpoint hasn't heard from Redis for over a minute.
+          summary: An endpoint's index is over a minute old.
           runbook_url: docs/runbook.md#querygramstaleanswers
 
       - alert: QuerygramLookupsFailing
