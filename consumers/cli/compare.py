@@ -32,6 +32,7 @@ from stream.reports.top import COMPARABLE_KINDS
 @reporting.table_options
 @reporting.scope_options
 @reporting.form_options
+@reporting.period_options
 @file_options
 @with_settings
 def compare(

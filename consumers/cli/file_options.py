@@ -16,7 +16,7 @@ _FLAGS = (
     click.option(
         "--delimiter", metavar="CHAR", help="What separates columns, if not , ; | or tab."
     ),
-    click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number."),
+    click.option("--sheet", metavar="NAME", help="A workbook's sheet, or a file in a zip."),
     click.option("--day-first/--month-first", default=None, help="How to read 03/04/2027."),
     click.option("--extract", metavar="REGEX", help="Keep only this pattern's first group."),
     click.option("--whole-file", is_flag=True, help="Each file is one text, not one a line."),

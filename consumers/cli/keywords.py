@@ -30,6 +30,7 @@ from stream.text.tokenizer import Tokenizer
 @reporting.limit_option
 @reporting.scope_options
 @reporting.form_options
+@reporting.period_options
 @file_options
 @with_settings
 def keywords(
@@ -54,6 +55,7 @@ def keywords(
     limit = limit or sys.maxsize
     background: Background
     if folder:
+        reporting.refuse_period("give --log, not --folder")
         tokenizer = Tokenizer(settings.shape_over(Shape()).language_of(segment))
         text = _with_words(Text(content, tokenizer), document)
         name, background = _library(folder, encoding, tokenizer, document, text)

@@ -56,6 +56,23 @@ def scope_options(command: Command) -> Command:
     return segment_option("The segment to report on.", DEFAULT_SEGMENT)(window(command))
 
 
+def period_options(command: Command) -> Command:
+    """Goes above `file_options`, which passes these on to `open_log`."""
+    since = click.option("--since", metavar="DATE", help="In files, only from this day or time.")
+    until = click.option("--until", metavar="DATE", help="In files, only up to this day or time.")
+    return since(until(command))
+
+
+def refuse_period(reason: str) -> None:
+    if _has_period():
+        raise QuerygramError(f"--since and --until are for log files: {reason}")
+
+
+def _has_period() -> bool:
+    given = click.get_current_context().params
+    return bool(given.get("since") or given.get("until"))
+
+
 def table_options(command: Command) -> Command:
     """Passes `options`, a ReportOptions."""
 
@@ -91,6 +108,7 @@ class _Rows:
 def mirror_for(files: Sequence[str], open_log: OpenLog, settings: Settings) -> Mirror:
     """The counts of the files or, without any, of the live store."""
     if not files:
+        refuse_period("for the live store, give --window")
         return live_mirror(settings)
     tally: Tally = Counter()
     with ExitStack() as stack:
@@ -101,7 +119,8 @@ def mirror_for(files: Sequence[str], open_log: OpenLog, settings: Settings) -> M
     counted = tally.pop(COUNTED, 0)
     reasons = ", ".join(f"{n:,} {reason}" for reason, n in (+tally).most_common())
     if not counted:
-        raise QuerygramError(f"no search in {', '.join(files)}: {reasons or 'there are no rows'}")
+        why = reasons or "there are no rows" + " in that period" * _has_period()
+        raise QuerygramError(f"no search in {', '.join(files)}: {why}")
     if reasons:
         note(f"Rows of {', '.join(files)} that were dropped: {reasons}.")
     return mirror

@@ -22,6 +22,7 @@ from stream.reports.top import TOP_KINDS, top_report
 @reporting.table_options
 @reporting.scope_options
 @reporting.form_options
+@reporting.period_options
 @file_options
 @with_settings
 def top(

@@ -1,6 +1,5 @@
 """Recognising what a file holds from its first lines."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,10 +9,11 @@ from itertools import chain, islice
 from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES
 from stream.core.settings import Format
-from stream.reading.formats import SERVERS, innermost, is_log_line, server_format
-from stream.reading.json_values import is_json_document, json_values
-from stream.reading.layout import Table, sheet_table, text_table
-from stream.reading.names import seed_roles, usual_roles
+from stream.reading.feeds import feed_items
+from stream.reading.formats import SERVERS, innermost, is_log_line, is_machine_line, server_format
+from stream.reading.json_values import is_json_document, json_values, path_of_records, records_at
+from stream.reading.layout import Table, parquet_table, sheet_table, text_table
+from stream.reading.names import is_named, seed_roles, usual_roles
 from stream.reading.options import FileOptions
 from stream.reading.records import Record
 from stream.reading.samples import field_names
@@ -22,7 +22,6 @@ from stream.reading.source import Source
 # A server's log may begin with a long start-up, so more lines are tried for it than for a table.
 _SERVER_SAMPLE_LINES = 2_000
 _SAMPLE_LINES = 200
-_MARKUP = re.compile(r"\s*(?:<\?xml|<!doctype|<html|<table|%PDF-)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,23 +39,34 @@ def recognise(
     source: Source, named: Format, given: dict[str, str], options: FileOptions, main: list[str]
 ) -> Table | Lines:
     """`main` lists the roles that can supply the text, best first."""
-    if source.is_workbook:
+    if source.kind == "workbook":
         return sheet_table(source, given, options, main)
+    if source.kind == "parquet":
+        return parquet_table(source, given, main)
     if options.whole_file:
         return Lines("text", lambda: iter([_whole_text(source)]))
+    if source.kind == "xml" and named != "text":
+        return Lines("json", partial(feed_items, source))
 
     def lines() -> Iterator[str]:
         return filter(str.strip, chain.from_iterable(source.blocks()))
 
     start = _sample(chain.from_iterable(source.blocks()))
+    is_object = named in ("auto", "json") and "".join(start[:5]).lstrip().startswith("{")
+    if is_object and (path := _path_of_records(source, given, main)):
+        return Lines("json", partial(records_at, source, path))
     is_document = named != "text" and is_json_document(start)
     read: Callable[[], Iterator[str]] = partial(json_values, source) if is_document else lines
     sample = _sample(read())
     if named != "auto" or not sample:
         return Lines(named, read)
-    if _MARKUP.match(sample[0]):
-        raise QuerygramError(f"{source.name} is XML, HTML or PDF: export it as CSV, xlsx or JSON")
+    if sample[0].startswith("%PDF-"):
+        raise QuerygramError(f"{source.name} is a PDF: export it as CSV, xlsx or JSON")
     few = sample[:_SAMPLE_LINES]
+    if fields := next((line for line in few if line.lstrip('"').startswith("#Fields:")), None):
+        if "cs-uri" not in fields.lower():
+            raise QuerygramError(f"{source.name} is a log whose #Fields don't include cs-uri-stem")
+        return Lines("access", read)
     is_json = sum(line.lstrip().startswith("{") for line in few) > len(few) / 3
     is_log = sum(map(is_log_line, few)) > len(few) / 3
     if (is_json or is_log) and "query" not in given and (server := _server(sample)):
@@ -69,6 +79,11 @@ def recognise(
         raise QuerygramError(
             f"{source.name} looks like a log, but its first lines hold no search: give --format "
             f"({', '.join(SERVERS)}), or --extract with a pattern for the query"
+        )
+    if not options.extract and sum(map(is_machine_line, few)) > len(few) / 2:
+        raise QuerygramError(
+            f"{source.name} looks like a program's output, in a layout that isn't known: give "
+            "--extract with a pattern for the query, or --format text if each line is one search"
         )
     return Lines("auto", read)
 
@@ -89,6 +104,15 @@ def json_fields(name: str, lines: Lines, given: dict[str, str], main: list[str])
         )
     usual = {role: field for role, field in usual.items() if field not in given.values()}
     return usual | {"query": text_field or "query"} | given
+
+
+def _path_of_records(source: Source, given: dict[str, str], main: list[str]) -> str | None:
+    def names(roles: list[str]) -> Callable[[str], bool]:
+        if "query" in given:
+            return given["query"].__eq__
+        return lambda path: any(is_named(role, path) for role in roles)
+
+    return path_of_records(source, names(["query"]), names(main))
 
 
 def _is_wrapped_text(lines: Lines) -> bool:

@@ -23,17 +23,22 @@ from stream.reading.samples import json_type, shape_of
 from stream.reading.times import TimeReader
 
 EMPTY_QUERY = Drop(Reason.NO_QUERY, "the query is empty")
-MATCH_ALL = Drop(Reason.NOT_A_SEARCH, "a request for every document")
 TOO_LARGE = Drop(Reason.TOO_LARGE, f"over the limit of {MAX_MESSAGE_BYTES:,} bytes")
 # How databases, R and spreadsheets export a missing value.
 MISSING = frozenset({"", "-", "NULL", "null", "\\N", "NA", "N/A", "n/a", "#N/A", "NaN", "None"})
-_PLACEHOLDERS = frozenset(
+# What analytics tools write where they have no text.
+PLACEHOLDERS = frozenset(
     {
         *("(not set)", "(other)", "(not provided)", "(none)", "(unknown)", "(blank)", "(empty)"),
         *("(entrance)", "(exit)", "(redacted)", "(data not available)", "(nicht festgelegt)"),
         *("(sonstige)", "(non défini)", "(autre)", "<empty search>", "__empty__"),
     }
 )
+NO_SEARCH = {
+    "": EMPTY_QUERY,
+    "*:*": Drop(Reason.NOT_A_SEARCH, "a request for every document"),
+    **dict.fromkeys(PLACEHOLDERS, Drop(Reason.NOT_A_SEARCH, "a placeholder such as (not set)")),
+}
 
 
 class SearchMaker:
@@ -101,8 +106,7 @@ def query_fault(query: str) -> Drop | None:
     if len(query) > MAX_QUERY_CHARS:
         detail = f"{len(query):,} characters; the limit is {MAX_QUERY_CHARS:,}"
         return Drop(Reason.QUERY_TOO_LONG, detail)
-    words = query.strip()
-    return EMPTY_QUERY if not words else MATCH_ALL if words == "*:*" else None
+    return NO_SEARCH.get(query.strip())
 
 
 def bad_time(value: object) -> Drop:
@@ -123,12 +127,7 @@ def category_named(value: object) -> str | None:
         return None
     name = " ".join(str(value).split())
     fits = len(name) <= MAX_CATEGORY_CHARS and name.isprintable()
-    return name if fits and name not in MISSING and not is_placeholder(name) else None
-
-
-def is_placeholder(text: str) -> bool:
-    """Whether an analytics tool wrote this where it had no text."""
-    return text[:1] in "(<_" and text.lower() in _PLACEHOLDERS
+    return name if fits and name not in MISSING and name not in PLACEHOLDERS else None
 
 
 def is_yes(value: object) -> bool:
@@ -138,7 +137,8 @@ def is_yes(value: object) -> bool:
 def hit_count(value: object) -> int | None:
     """Only zero matters to the counts, so a count that can't be read is unknown, not a fault."""
     if isinstance(value, dict):  # Elasticsearch's {"value": 12, "relation": "eq"}
-        value = value.get("value")
+        is_uncounted = value.get("relation") == "gte" and not value.get("value")
+        value = None if is_uncounted else value.get("value")
     if isinstance(value, str):
         # Shopify only says whether there were results.
         return 0 if value in ("false", "FALSE", "False", "No", "no") else whole_number(value)

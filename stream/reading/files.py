@@ -17,8 +17,10 @@ from stream.reading.layout import Table
 from stream.reading.messages import message_reader
 from stream.reading.names import may_tell_who_or_when
 from stream.reading.options import FileOptions
+from stream.reading.period import Period
 from stream.reading.records import ROLES, field_paths, given_fields, value_at
 from stream.reading.samples import field_names, is_safe_name
+from stream.reading.servers.shards import ShardMerger
 from stream.reading.source import Source
 from stream.reading.tables import table_searches, table_times
 from stream.reading.time_column import settled_times
@@ -37,7 +39,9 @@ class LogFile:
     def __init__(self, path: str, settings: Settings, **options: Any) -> None:
         self._options = FileOptions(**options)
         self._settings = settings
-        self._source = Source(path, self._options.encoding)
+        since, until = self._options.since, self._options.until
+        self._period = Period(since, until, settings) if since or until else None
+        self._source = Source(path, self._options.encoding, self._options.sheet)
         self.name, self.size = self._source.name, self._source.size
         try:
             self.digest = self._source.digest()
@@ -102,8 +106,13 @@ class LogFile:
             texts = self._content.read()
             rows = (Search(text) if len(text) <= MAX_MESSAGE_BYTES else TOO_LARGE for text in texts)
         else:
-            read = message_reader(self._settings, maker, shape=shape)
+            shards = ShardMerger()
+            read = message_reader(self._settings, maker, shape=shape, shards=shards)
             rows = map(read, map(str.encode, self._content.read()))
+            if self._content.format in ("elasticsearch", "opensearch"):
+                rows = shards.to_the_end(rows)
+        if self._period:
+            rows = self._period.rows(self.name, rows)
         cut = self._options.extract or self._options.whole_file
         return map(self._extracted, rows) if cut else rows
 

@@ -7,7 +7,8 @@ from stream.core.settings import Format, Settings
 from stream.reading.names import usual_roles
 from stream.reading.records import Record, field_paths, parse_record, value_at, wrapped_line
 from stream.reading.samples import is_safe_name
-from stream.reading.servers import access, slowlog, solr, ubi
+from stream.reading.servers import access, front_ends, slowlog, solr, ubi
+from stream.text.markup import without_markup
 
 MOST_ENVELOPES = 3
 SERVERS = {
@@ -22,12 +23,30 @@ _LOG_LINE = re.compile(
     r".{0,60}?(?:\d{4}[-/]\d\d[-/]\d\d[ T\t]|\d\d/\w{3}/\d{4}:|\b[A-Z][a-z]{2} [ \d]?\d )"
     r"\d\d:\d\d:\d\d|.{0,300}?\b(?:GET|POST|HEAD) /\S*+ HTTP/|at [\w.$/]++\(\w++\.java:"
 )
+_MACHINE_LINE = re.compile(
+    r"""\b\d{1,3}(?:\.\d{1,3}){3}\b\W++\S++\s++\S  # an address, and more fields
+    |^\W?\d{10}(?:\d{3}|\.\d++)\W++\S++\s++\S|^\d{10}\s++\S++\s++\S++\s++\S  # an epoch time
+    |\d[-/.]\d\d(?:\d\d)?[ T,:]++\d\d?:\d\d|^\W?\d\d:\d\d:\d\d\W  # a date or a time of day
+    |/[^\s/?]*+\?[\w.\[\]%-]++=|^\??\w++=[^\s&]*+(?:&\w++=|$)  # a URL's parameters
+    |(?:\b\w++=(?:"[^"]*+"|\S*+)\s++){2}\w++=  # logfmt
+    |^\s*+<[^<>]++>(?:[^<>]*+</[^<>]++>)?\s*+$  # XML
+    |^INSERT\ INTO\ |^\s*+\(\d++,\ ?'  # SQL""",
+    re.VERBOSE,
+)
+_JUDGED_CHARS = 500
 
 
 def is_log_line(line: str) -> bool:
     """Whether a text is a server's line. Counted as a query, it would publish addresses and ids."""
     marked = ":" in line or "/" in line or "=" in line or "[" in line
-    return marked and len(line) > 20 and bool(_LOG_LINE.match(line) or _text_format(line))
+    if not marked or len(line) <= 20:
+        return marked and front_ends.is_directive(line)
+    return bool(_LOG_LINE.match(line) or _text_format(line))
+
+
+def is_machine_line(line: str) -> bool:
+    """Whether a program seems to have written a line. One such search proves nothing; most do."""
+    return is_log_line(line) or bool(_MACHINE_LINE.search(without_markup(line[:_JUDGED_CHARS])))
 
 
 def innermost(line: str) -> tuple[str, Record | None]:
@@ -75,7 +94,7 @@ def hint_for(line: str, settings: Settings) -> str | None:
 def _text_format(line: str) -> Format | None:
     if slowlog.is_slow_line(line):
         return "elasticsearch"
-    if '" ' in line and access.line_fields(line):
+    if front_ends.is_directive(line) or front_ends.line_fields(line):
         return "access"
     return "solr" if solr.is_solr(line) else None
 
@@ -85,13 +104,13 @@ def _record_format(record: Record) -> Format | None:
         return "elasticsearch"
     if ubi.is_ubi(record):
         return "ubi"
-    return "access" if "query" not in record and access.record_fields(record) else None
+    return "access" if "query" not in record and front_ends.record_fields(record) else None
 
 
 def _server_hint(line: str, record: Record | None, found: Format, settings: Settings) -> str | None:
     if found == "access":
-        fields = access.record_fields(record) if record else access.line_fields(line)
-        _, path, parameters = access.target_of(fields or {"request": ""})
+        fields = front_ends.record_fields(record) if record else front_ends.line_fields(line)
+        *_, path, parameters = access.target_of(fields or {"target": ""})
         if settings.search_param not in parameters:
             return "search_path and search_param say which requests are searches"
         if not access.is_search_path(path, settings) and not access.is_own_lookup(path):

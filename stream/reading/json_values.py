@@ -1,8 +1,11 @@
-"""JSON that isn't one record a line: an array of records, or records spread over lines."""
+"""JSON that isn't one record a line: an array, alone or in an object, or records over lines."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import IO
+
+import msgspec
 
 from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES
@@ -10,6 +13,67 @@ from stream.reading.source import Source
 
 _START = re.compile(r'\s*(?:\[\s*(?:\{|\]\s*$|"[^"\n]*"\s*[,\]])|\{ *\n)')
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
+_MOST_DEPTH = 100
+_encode = msgspec.json.Encoder(decimal_format="number").encode
+
+
+class _Utf8:
+    """Text as the bytes that ijson reads."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self._text = text
+
+    def read(self, size: int) -> bytes:
+        return self._text.read(size).encode()
+
+
+def path_of_records(
+    source: Source, is_query: Callable[[str], bool], is_text: Callable[[str], bool]
+) -> str | None:
+    """Where a file that is one object keeps its records: `searches` in {"searches": [{...}]}.
+
+    None if there are several objects, or if the object is a search itself.
+    """
+    import ijson
+
+    found = None
+    # The key at each level, or None inside an array.
+    keys: list[str | None] = []
+    with source.text() as text:
+        try:
+            for event, value in ijson.basic_parse(_Utf8(text)):
+                if event in ("start_map", "start_array"):
+                    keys.append(None)
+                    if len(keys) > _MOST_DEPTH:
+                        return None
+                elif event in ("end_map", "end_array"):
+                    keys.pop()
+                elif event == "map_key":
+                    keys[-1] = value
+                elif event == "string" and value and not (found and None in keys):
+                    outer, is_listed, inner = _split_at_array(keys)
+                    if not is_listed and is_query(outer):
+                        return None
+                    if is_listed and is_text(inner):
+                        found = outer
+        except (ijson.JSONError, ValueError, ArithmeticError):
+            return None
+    return found
+
+
+def records_at(source: Source, path: str) -> Iterator[str]:
+    import ijson
+
+    with source.text() as text:
+        for record in ijson.items(_Utf8(text), f"{path}.item"):
+            yield _encode(record).decode()
+
+
+def _split_at_array(keys: list[str | None]) -> tuple[str, bool, str]:
+    outer, mark, inner = ".".join("\n" if key is None else key[:100] for key in keys).partition(
+        "\n"
+    )
+    return outer.removesuffix("."), bool(mark), inner.removeprefix(".")
 
 
 def is_json_document(start: list[str]) -> bool:

@@ -10,6 +10,7 @@ from stream.core.errors import QuerygramError
 from stream.reading.delimited import split_rows
 from stream.reading.names import plain_name, seed_roles, usual_roles
 from stream.reading.options import FileOptions
+from stream.reading.parquet import parquet_rows
 from stream.reading.records import NO_FIELD
 from stream.reading.samples import field_names
 from stream.reading.source import Source
@@ -90,6 +91,18 @@ def sheet_table(
         raise _no_query_column(source.name, rows[:200], given)
     column = min(filled, default=0)
     return Table(Layout({"query": column}, [], 0, column + 1), lambda: iter(rows))
+
+
+def parquet_table(source: Source, given: dict[str, str], main: list[str]) -> Table:
+    header = next(parquet_rows(source))
+    columns = _columns(header, given, main)
+    if "query" not in columns:
+        raise QuerygramError(
+            f"{source.name} has no column named like {given.get('query', 'query')!r}: "
+            f"--query-field takes {field_names(header)}"
+        )
+    layout = _checked(source.name, Layout(columns, header, 1, len(header)), given)
+    return Table(layout, lambda: parquet_rows(source))
 
 
 def _find(rows: Rows, given: dict[str, str], main: list[str]) -> Layout | None:

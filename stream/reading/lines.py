@@ -16,7 +16,7 @@ from stream.reading.records import (
     wrapped_line,
 )
 from stream.reading.samples import field_names, shape_of
-from stream.reading.servers import access, slowlog, solr, ubi
+from stream.reading.servers import access, front_ends, slowlog, solr, ubi
 from stream.reading.servers.request import Request, RequestReader
 from stream.reading.servers.shards import ShardMerger
 
@@ -24,11 +24,14 @@ from stream.reading.servers.shards import ShardMerger
 class LineReader:
     """Opens envelopes until it finds its format's record or a line of text."""
 
-    def __init__(self, settings: Settings, maker: SearchMaker) -> None:
+    def __init__(
+        self, settings: Settings, maker: SearchMaker, shards: ShardMerger | None = None
+    ) -> None:
         self._settings = settings
         self._fields = FieldReader(given_fields(settings), maker)
         self._requests = RequestReader(settings, maker)
-        self._shards = ShardMerger()
+        self._shards = shards or ShardMerger()
+        self._w3c = front_ends.W3CReader()
         self._read_text: Callable[[str, Record], Search | Drop] = {
             "auto": self._unmarked_text,
             "text": self._plain_text,
@@ -66,7 +69,7 @@ class LineReader:
                 return self._slow_fields(slowlog.slow_record_fields(record), envelope | record)
             case "ubi" if ubi.is_ubi(record) or wrapped_line(record) is None:
                 return self._request(ubi.ubi_request(record), envelope)
-            case "access" if fields := access.record_fields(record):
+            case "access" if fields := front_ends.record_fields(record):
                 request = access.access_request(fields, self._settings)
                 return self._request(request, envelope | record)
         return None
@@ -108,7 +111,12 @@ class LineReader:
         return self._request(solr.solr_request(line, envelope, self._settings), envelope)
 
     def _access_line(self, line: str, envelope: Record) -> Search | Drop:
-        fields = access.line_fields(line)
+        if front_ends.is_directive(line):
+            self._w3c.read_directive(line)
+            return Drop(Reason.NOT_A_SEARCH, "a line of the log's header")
+        if (record := self._w3c.record(line)) and (fields := front_ends.record_fields(record)):
+            return self._request(access.access_request(fields, self._settings), envelope | record)
+        fields = front_ends.line_fields(line)
         if not fields:
             return access.not_an_access_line(line)
         return self._request(access.access_request(fields, self._settings), envelope)
@@ -121,8 +129,11 @@ class LineReader:
         found = slowlog.slow_request(fields, self._settings)
         if isinstance(found, Drop):
             return found
-        search = self._requests.read(found[0], envelope)
-        return search if isinstance(search, Drop) else self._shards.merge(search, found[1])
+        request, line = found
+        if request is None:
+            return self._shards.merge_blank(line, self._requests.time_ms(fields["time"], envelope))
+        search = self._requests.read(request, envelope)
+        return search if isinstance(search, Drop) else self._shards.merge(search, line)
 
     def _request(self, request: Request | Drop, envelope: Record) -> Search | Drop:
         return request if isinstance(request, Drop) else self._requests.read(request, envelope)

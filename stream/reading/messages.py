@@ -19,10 +19,11 @@ from stream.core.search import (
 from stream.core.settings import Settings
 from stream.core.shape import Shape
 from stream.reading.events import OTHER_EVENT, is_other_event
-from stream.reading.fields import TOO_LARGE, SearchMaker, category_named, is_yes
+from stream.reading.fields import NO_SEARCH, TOO_LARGE, SearchMaker, category_named, is_yes
 from stream.reading.formats import hint_for
 from stream.reading.lines import LineReader
 from stream.reading.records import given_fields
+from stream.reading.servers.shards import ShardMerger
 from stream.reading.times import epoch_ms
 
 
@@ -32,7 +33,7 @@ class _Native(msgspec.Struct, gc=False):
     query: str
     user: str | int | UnsetType | None = UNSET
     time: datetime | int | float | None = None
-    segment: str = DEFAULT_SEGMENT
+    segment: str | None = None
     hits: int | None = None
     id: str | int | None = None
     category: object = None
@@ -51,7 +52,11 @@ class _Native(msgspec.Struct, gc=False):
 
 
 def message_reader(
-    settings: Settings, maker: SearchMaker | None = None, *, shape: Shape | None = None
+    settings: Settings,
+    maker: SearchMaker | None = None,
+    *,
+    shape: Shape | None = None,
+    shards: ShardMerger | None = None,
 ) -> Callable[[bytes | None], Search | Drop]:
     """A reader for one partition: it may remember recent lines. It never raises.
 
@@ -60,7 +65,7 @@ def message_reader(
     if shape:
         settings = msgspec.structs.replace(settings, syntax=shape.syntax, segments=shape.segments)
     maker = maker or SearchMaker(settings)
-    read_line = LineReader(settings, maker).read
+    read_line = LineReader(settings, maker, shards).read
 
     def read_any(message: bytes | None) -> Search | Drop:
         if message is None:
@@ -91,11 +96,12 @@ def message_reader(
                 time = moment_ms(time) if isinstance(time, datetime) else epoch_ms(time)
         except (ValueError, OverflowError, RecursionError):
             return read_any(message)
-        query, user, segment, hits = native.query, native.user, native.segment, native.hits
+        query, user, hits = native.query, native.user, native.hits
+        segment = native.segment or DEFAULT_SEGMENT
         if (
             not 0 < len(query) <= MAX_QUERY_CHARS
             or native.user_query is not UNSET
-            or query.strip() in ("", "*:*")
+            or query.strip() in NO_SEARCH
             or (hits is not None and hits < 0)
             or (segment != DEFAULT_SEGMENT and not _is_tidy(segment))
         ):
@@ -129,10 +135,12 @@ def format_hint(message: bytes, settings: Settings) -> str | None:
     """Which setting to try, for a message that was dropped. It never quotes a value."""
     if not message or len(message) > MAX_MESSAGE_BYTES:
         return None
+    if message[0] == 0:
+        return "messages are in a schema registry's framing: set schema_registry to its URL"
     try:
         return hint_for(message.decode().removeprefix("\ufeff"), settings)
     except UnicodeDecodeError:
-        return "messages must be UTF-8 text or JSON, not Avro, Protobuf or another encoding"
+        return "messages must be UTF-8 text or JSON, or Avro or Protobuf with schema_registry"
 
 
 def _is_tidy(segment: str) -> bool:

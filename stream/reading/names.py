@@ -73,6 +73,11 @@ def usual_roles(names: Iterable[str]) -> dict[str, str]:
     return roles
 
 
+def is_named(role: str, name: str) -> bool:
+    plain = plain_name(name)
+    return plain in _NAMES[role] or (role, plain) == ("query", "label")
+
+
 def seed_roles(names: Iterable[str]) -> dict[str, str]:
     """As `usual_roles`, but a product's keywords aren't searches, and its weight is no count."""
     names = list(names)

@@ -16,6 +16,8 @@ class FileOptions(msgspec.Struct, kw_only=True):
     extract: str | None = None
     whole_file: bool = False
     count_field: str | None = None
+    since: str | None = None
+    until: str | None = None
 
     def __post_init__(self) -> None:
         if self.delimiter in ("\\t", "tab"):

@@ -15,10 +15,10 @@ from stream.reading.content import Lines, json_fields, recognise
 from stream.reading.events import is_other_event
 from stream.reading.fields import (
     MISSING,
+    PLACEHOLDERS,
     SearchMaker,
     category_named,
     hit_count,
-    is_placeholder,
     user_named,
 )
 from stream.reading.layout import Table
@@ -69,7 +69,7 @@ def seed_rows(path: str, settings: Settings, **options: Any) -> Iterator[SeedRow
     """
     chosen, maker = FileOptions(**options), SearchMaker(settings)
     given = given_fields(settings) | ({"count": chosen.count_field} if chosen.count_field else {})
-    with closing(Source(path, chosen.encoding)) as source:
+    with closing(Source(path, chosen.encoding, chosen.sheet)) as source:
         source.digest()  # Finds a wrong encoding before the first row.
         content = recognise(source, settings.format, given, chosen, _TEXT_ROLES)
         logged: defaultdict[tuple[str, str | None], _Searchers] = defaultdict(_Searchers)
@@ -79,7 +79,7 @@ def seed_rows(path: str, settings: Settings, **options: Any) -> Iterator[SeedRow
                     f"{source.name} has a text of over {MAX_MESSAGE_BYTES:,} characters: split it"
                 )
             text = chosen.extracted(row["query"])
-            if not text or is_placeholder(text):
+            if not text or text in PLACEHOLDERS:
                 continue
             if len(row) == 1:
                 yield SeedRow(text)

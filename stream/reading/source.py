@@ -1,4 +1,4 @@
-"""A file or standard input, gzipped or not, as text that can be read more than once."""
+"""A file or standard input, gzipped, zipped or plain, that can be read more than once."""
 
 import gzip
 import hashlib
@@ -7,21 +7,27 @@ import re
 import shutil
 import sys
 import tempfile
+import zipfile
 import zlib
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Literal, cast
 
 from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES
+from stream.reading.samples import field_names
 
 _BLOCK_CHARS = 64 * 1024
 # Left by `grep --color` or a saved terminal, these would run into the words.
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}[mK]")
-_GZIP = b"\x1f\x8b"
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_GZIP, _ZIP, _OLD_WORKBOOK, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"
+_WORKBOOK_PARTS = frozenset({"[Content_Types].xml", "xl/workbook.xml", "mimetype"})
+_XML = re.compile(r"(\s*)<(?:\?xml|rss[\s>]|feed[\s>]|!doctype|html|table)", re.IGNORECASE)
+_START_BYTES = 1024
+
+Kind = Literal["text", "workbook", "parquet", "xml"]
 
 
 def without_marks(text: str) -> str:
@@ -30,7 +36,8 @@ def without_marks(text: str) -> str:
 
 
 class Source:
-    def __init__(self, path: str, encoding: str | None) -> None:
+    def __init__(self, path: str, encoding: str | None, member: str | None = None) -> None:
+        """`member` names one of the files in a zip archive."""
         self.name = "standard input" if path == "-" else path
         self._encoding = encoding or "utf-8-sig"
         with ExitStack() as opened, self._plain_errors():
@@ -44,15 +51,28 @@ class Source:
             self.size = self.file.seek(0, io.SEEK_END)
             self.file.seek(0)
             self._start = self.file.read(4)
+            self._member = self._member_of_zip(member) if self._start == _ZIP else None
+            with self.binary() as data:
+                start = data.read(_START_BYTES)
+            # Matomo's exports and Excel's Unicode Text say so in their first bytes.
+            if not encoding and start[:2] in (BOM_UTF16_LE, BOM_UTF16_BE):
+                self._encoding = "utf-16"
+            xml = _XML.match(start.decode(self._encoding, "ignore"))
             self.close = opened.pop_all().close
-        self.is_workbook = self._start in _WORKBOOKS
+        self.kind: Kind = "xml" if xml else "text"
+        self.leading_space = len(start) - len(start.lstrip())
+        if start.startswith(_PARQUET):
+            self.kind = "parquet"
+        elif self._start in (_ZIP, _OLD_WORKBOOK) and not self._member:
+            self.kind = "workbook"
 
     def digest(self) -> bytes:
         """Of the content. Reading all of it also finds a wrong encoding before anything counts."""
         digest = hashlib.sha256()
-        if self.is_workbook:
-            self.file.seek(0)
-            digest.update(self.file.read())
+        if self.kind != "text":
+            with self.binary() as data:
+                while piece := data.read(_BLOCK_CHARS):
+                    digest.update(piece)
         else:
             with self.text() as text:
                 while block := text.read(_BLOCK_CHARS):
@@ -76,11 +96,21 @@ class Source:
                 yield without_marks(block).removesuffix("\n").split("\n")
 
     @contextmanager
-    def text(self) -> Iterator[IO[str]]:
+    def binary(self) -> Iterator[IO[bytes]]:
+        """The content from its start, unpacked."""
         with self._plain_errors():
             self.file.seek(0)
-            zipped = self._start.startswith(_GZIP)
-            content = gzip.GzipFile(fileobj=self.file, mode="rb") if zipped else self.file
+            if self._member:
+                with zipfile.ZipFile(self.file) as archive, archive.open(self._member) as data:
+                    yield data
+            elif self._start.startswith(_GZIP):
+                yield cast(IO[bytes], gzip.GzipFile(fileobj=self.file, mode="rb"))
+            else:
+                yield self.file
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        with self.binary() as content:
             text = io.TextIOWrapper(content, self._encoding)
             try:
                 yield text
@@ -88,19 +118,36 @@ class Source:
                 if not text.closed:
                     text.detach()
 
+    def _member_of_zip(self, wanted: str | None) -> str | None:
+        """None for a workbook, which is a zip archive too."""
+        with zipfile.ZipFile(self.file) as archive:
+            entries = archive.infolist()
+        if _WORKBOOK_PARTS.intersection(entry.filename for entry in entries):
+            return None
+        if any(entry.flag_bits & 1 for entry in entries):
+            raise QuerygramError(f"{self.name} is locked by a password: unpack it first")
+        paths = [Path(entry.filename) for entry in entries if not entry.filename.endswith("/")]
+        paths = [path for path in paths if not path.name.startswith(".")]
+        # Search Console exports Queries.csv beside tables of pages and countries.
+        chosen = [path for path in paths if (wanted or "Queries") in (path.name, path.stem)]
+        if len(chosen := chosen or ([] if wanted else paths)) != 1:
+            names = field_names([path.name for path in paths])
+            raise QuerygramError(
+                f"{self.name} is a zip archive of {names}: choose one with --sheet"
+            )
+        return next(entry.filename for entry in entries if Path(entry.filename) == chosen[0])
+
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:
         try:
             yield
-        except UnicodeError as error:
-            marked = getattr(error, "object", b"")[:2] in (BOM_UTF16_LE, BOM_UTF16_BE)
-            advice = "utf-16, as its first bytes show" if marked else "cp1252 or latin-1, say"
+        except UnicodeError:
             raise QuerygramError(
                 f"{self.name} is not {self._encoding.removesuffix('-sig')} text: "
-                f"give its encoding with --encoding ({advice})"
+                "give its encoding with --encoding (cp1252 or latin-1, say)"
             ) from None
         except LookupError:
             raise QuerygramError(f"--encoding {self._encoding} is not a text encoding") from None
-        except (OSError, EOFError, zlib.error) as error:
+        except (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError) as error:
             cause = getattr(error, "strerror", None) or error
             raise QuerygramError(f"can't read {self.name}: {cause}") from None

@@ -10,7 +10,6 @@ from stream.reading.fields import (
     bad_time,
     category_named,
     hit_count,
-    is_placeholder,
     is_yes,
     query_fault,
     user_named,
@@ -21,7 +20,6 @@ from stream.reading.records import ROLES
 
 _HEADER_AGAIN = Drop(Reason.NOT_A_SEARCH, "the header, repeated")
 _OTHER_TABLE = Drop(Reason.NOT_A_SEARCH, "a row of another table, below the first")
-_PLACEHOLDER = Drop(Reason.NOT_A_SEARCH, "a placeholder such as (not set)")
 
 
 def table_searches(table: Table, maker: SearchMaker) -> Iterator[Search | Drop]:
@@ -39,9 +37,6 @@ def table_searches(table: Table, maker: SearchMaker) -> Iterator[Search | Drop]:
         query = row[query_at].strip()
         if fault := query_fault(query):
             yield fault
-            continue
-        if query[0] in "(<_" and is_placeholder(query):
-            yield _PLACEHOLDER
             continue
         if event_at is not None and is_other_event(row[event_at]):
             yield OTHER_EVENT

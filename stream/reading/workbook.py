@@ -27,15 +27,15 @@ def sheets(source: Source, wanted: str | None) -> Iterator[tuple[str, list[list[
                 skip_empty_area=False
             )
             if cells:
-                yield name, [[_text(cell) for cell in row] for row in cells]
+                yield name, [[cell_text(cell) for cell in row] for row in cells]
     except CalamineError:
         raise QuerygramError(
-            f"{source.name} is not a workbook that can be read: it may be damaged, "
-            "locked by a password, or a zip archive to unpack first"
+            f"{source.name} is not a workbook that can be read: it may be damaged "
+            "or locked by a password"
         ) from None
 
 
-def _text(cell: object) -> str:
+def cell_text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     if isinstance(cell, date) and not isinstance(cell, datetime):

@@ -1,7 +1,8 @@
 """Fuzz one group of parsers: `python -m tests.fuzz.fuzz TARGET -max_total_time=600`.
 
-Needs `pip install atheris`. TARGET is messages, servers, files or text; the other arguments go to
-libFuzzer. A finding is an exception, a broken promise, or an input that takes over 10 seconds.
+Needs `pip install atheris`. TARGET is messages, servers, files, exports, archives or text; the
+other arguments go to libFuzzer. A finding is an exception, a broken promise, or an input that takes
+over 10 seconds.
 """
 
 import sys

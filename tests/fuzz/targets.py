@@ -11,8 +11,9 @@ from stream.reading.files import LogFile
 from stream.reading.messages import format_hint, message_reader
 from stream.reading.seeds import seed_rows
 from stream.rules.personal import holds_personal_data
+from stream.text.keystrokes import is_typed_on
 from stream.text.tokenizer import Tokenizer, TooDeepError
-from tests.reading import server_lines
+from tests.reading import exports, front_end_lines, server_lines
 
 _MESSAGE_SETTINGS = [
     Settings(),
@@ -71,6 +72,7 @@ def _check_text(data):
             assert not any(char < " " and char != "\t" for gram in grams for char in gram)
             typed = tokenizer.typed(text)
             typed.head(len(typed.words))
+    is_typed_on(text[: len(text) // 2], text[len(text) // 2 :])
 
 
 _MESSAGES = [
@@ -86,6 +88,9 @@ _SERVER_LINES = [
     server_lines.solr("q=title:(a+b)^2+AND+-id:[1+TO+2]"),
     server_lines.solr('json={"query":"a"}'),
     server_lines.vector(server_lines.access(r"/search?q=\xC3\xA9")),
+    *(text.splitlines()[-1] for text in front_end_lines.LOGS.values()),
+    "#Fields: date time cs-uri-stem cs-uri-query",
+    server_lines.slow_text({"query": {"match_none": {}}}, shards=2),
     '{"remote":"::1","method":"GET","path":"/search?q=a","code":"200","agent":"x"}',
 ]
 _FILES = [
@@ -98,7 +103,14 @@ _FILES = [
     "\0a\nb, c\n",
     *("\0" + line for line in _SERVER_LINES),
 ]
+_EXPORTS = [
+    *exports.COUNTED.values(),
+    *front_end_lines.LOGS.values(),
+    exports.FEED,
+    '"name","sku"\n"a 17\\", b", \n',
+]
 _TEXTS = [
+    "<b class=x>AT&amp;T</b> 205/55 5' x 7' 50% &#xAE; $20 \"a 4\" とうk",
     "Café crème c++ covid-19 5.5mm o'neill İstanbul ",
     "北京天气 한국어 สวัสดี",
     '("heart failure"[MeSH] OR cardi*[tiab]) AND NOT title:(a b)^2~3',
@@ -112,6 +124,8 @@ TARGETS = {
         ("messages", _reading(_MESSAGE_SETTINGS), _MESSAGES),
         ("servers", _reading(_SERVER_SETTINGS), _SERVER_LINES),
         ("files", _check_file, _FILES),
+        ("exports", _check_file, ["\0" + text for text in _EXPORTS]),
         ("text", _check_text, _TEXTS),
     ]
 }
+TARGETS["archives"] = _check_file, [b"\0" + data for data in exports.archives()]

@@ -86,6 +86,16 @@ def slow_8(
     )
 
 
+def slow_request(body, *, hits="3 hits", shards=1, ms=0):
+    """OpenSearch's line for a whole request."""
+    return (
+        f"[2027-01-02T10:00:00,{ms:03}][TRACE][c.s.r.slowlog] [node-1] took[0.9ms], "
+        f"took_millis[0], phase_took_millis[{{expand=0, query=0, fetch=0}}], total_hits[{hits}], "
+        f"search_type[QUERY_THEN_FETCH], shards[{{total:{shards}, successful:{shards}, skipped:0, "
+        f"failed:0}}], source[{json.dumps(body)}], id[]request_id[]"
+    )
+
+
 def ubi(**fields):
     usual = {"query_id": "q1", "client_id": "c1", "timestamp": "2027-01-02T10:00:00Z"}
     return json.dumps(usual | fields)
@@ -111,6 +121,8 @@ def vector(line):
 EXAMPLES = {
     "solr": [solr("q=red+shoes&wt=json"), solr("q={!edismax+v%3D$qq}&qq=red+shoes")],
     "access": [access_search("red shoes"), "shop.example:443 " + access_search("red shoes")],
-    "elasticsearch": [write(shop_query("red shoes")) for write in (slow_text, slow_7, slow_8)],
+    "elasticsearch": [
+        write(shop_query("red shoes")) for write in (slow_text, slow_7, slow_8, slow_request)
+    ],
     "ubi": [ubi(user_query="red shoes", query="{}", query_response_hit_ids=["a", "b", "c"])],
 }

@@ -1,72 +1,22 @@
 """The tables and feeds that other products export."""
 
+import gzip
+import json
+import sys
+import tracemalloc
+from datetime import UTC, datetime
+
+import pyarrow as pa
 import pytest
 
 from stream.core.errors import QuerygramError
-from stream.core.search import SeedRow
+from stream.core.search import Search, SeedRow
 from stream.core.settings import Settings
+from stream.reading.files import LogFile
 from stream.reading.options import FileOptions
 from stream.reading.seeds import seed_rows
-
-UNIVERSAL_ANALYTICS = """\
-# ----------------------------------------
-# All Web Site Data
-# Search Terms
-# 20270101-20270131
-# ----------------------------------------
-
-Search Term,Total Unique Searches,Results Pageviews / Search,% Search Exits
-(not set),"9,000",1.00,10.00%
-red sofa,"1,200",1.20,12.50%
-(other),700,1.00,1.00%
-lamp,7,1.00,0.00%
-,"10,907",1.10,11.00%
-
-Day Index,Total Unique Searches
-1/1/27,400
-1/2/27,500
-,900
-"""
-_DAYS = "".join(f"{day:04},{day + 5}\n" for day in range(40))
-GA4 = f"""\
-# ----------------------------------------
-# Events: search
-# Account: Shop
-# ----------------------------------------
-# 
-# Start date: 20270101
-# End date: 20270131
-Nth day,Event count
-{_DAYS}
-# 
-# Start date: 20270101
-# End date: 20270131
-Search term,Event count,Total users
-(not set),9000,8000
-red sofa,2000,1200
-lamp,30,7
-
-# 
-# Start date: 20270101
-Country,Event count,Total users
-France,900,800
-"""  # noqa: W291
-COUNTED = {
-    "universal analytics": UNIVERSAL_ANALYTICS,
-    "ga4": GA4,
-    "search console": "Top queries,Clicks,Impressions,CTR,Position\n"
-    "red sofa,1200,90000,1.33%,4.2\nlamp,7,100,7%,9\n",
-    "matomo": "Label,Searches,Search Results pages,% Search Exits\n"
-    "red sofa,1200,1.2,12%\nlamp,7,1,0%\nOthers,5000,1,3%\n",
-    "matomo api": "label,nb_visits,nb_hits,sum_time_spent,exit_nb_visits\n"
-    "red sofa,1200,1400,900,3\nlamp,7,8,20,0\n",
-    "magento report": "ID,Search Query,Store,Results,Hits\n"
-    "4,red sofa,Default Store View,12,1200\n9,lamp,Default Store View,80,7\n",
-    "magento terms": "Search Query,Store,Results,Uses,Redirect URL\n"
-    "red sofa,Default,12,1200,\nlamp,Default,80,7,\n",
-    "shopify": "original_query,results_returned,total_searches\nred sofa,true,1200\nlamp,true,7\n",
-    "algolia": "search,count,nbHits\n<empty search>,9000,500\nred sofa,1200,12\nlamp,7,80\n",
-}
+from tests.reading.exports import COUNTED, FEED, as_parquet, zipped
+from tests.reading.server_lines import TIME_MS
 
 
 @pytest.fixture
@@ -150,3 +100,103 @@ def test_a_standard_cell_may_end_in_a_backslash(seeds):
 def test_a_refusal_describes_a_cell_in_words(seeds, cell, words):
     with pytest.raises(QuerygramError, match=f"the count is not a whole number but {words}:"):
         seeds(f"query,count\nsofa,{cell}\n")
+
+
+@pytest.mark.parametrize("product", COUNTED)
+def test_a_report_is_the_same_from_windows_or_a_zip(seeds, product):
+    text = COUNTED[product].replace("\n", "\r\n")
+    for saved in (text.encode("utf-16"), text.encode("utf-8-sig"), zipped(export=text)):
+        assert seeds(saved) == seeds(COUNTED[product])
+
+
+def test_search_consoles_zip_gives_its_queries_and_another_needs_a_choice(seeds):
+    pages = "Top pages,Clicks\nhttps://shop.example/,5\n"
+    assert len(seeds(zipped(Pages=pages, Queries=COUNTED["search console"]))) == 2
+    with pytest.raises(QuerygramError, match=r"May.csv, June.csv: choose one with --sheet"):
+        seeds(zipped(May="a", June="b"))
+    assert seeds(zipped(May="a", June="b"), sheet="June") == [SeedRow("b")]
+
+
+def test_a_record_that_holds_a_list_is_not_taken_for_its_wrapper(seeds):
+    record = {"title": "Desk", "variants": [{"title": "Oak"}]}
+    assert seeds(f"{json.dumps(record)}\n" * 2) == [SeedRow("Desk")] * 2
+    assert seeds(json.dumps({"products": [record]}, indent=1)) == [SeedRow("Desk")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        FEED,
+        "\n" + FEED,
+        FEED.partition("\n")[2],
+        FEED.replace("\n", "\r\n").encode("utf-8-sig"),
+        FEED.replace("UTF-8", "ISO-8859-1").encode("latin-1"),
+        FEED.replace("UTF-8", "UTF-16").encode("utf-16"),
+        gzip.compress(FEED.encode(), mtime=0),
+        FEED.replace("item>", "entry>").replace("rss", "feed"),
+    ],
+    ids=range(8),
+)
+def test_a_merchant_feed_gives_titles_and_categories(seeds, content):
+    assert seeds(content) == [
+        SeedRow("Café table & chairs", category="Garden > Tables"),
+        SeedRow("Lamp <3"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (FEED.replace("<rss", '<!DOCTYPE rss [<!ENTITY a "b">]><rss'), "declares XML entities"),
+        (FEED[:-20], "not well-formed XML: .*line"),
+        ("<!DOCTYPE html><html><p>sofa</p></html>", "no RSS or Atom feed"),
+        ("<rss>" + "<a>" * 200, "nests more than"),
+        (b"PAR1\x15\x00 and no more", "not a Parquet file"),
+    ],
+    ids=range(5),
+)
+def test_a_broken_container_is_refused(seeds, content, message):
+    with pytest.raises(QuerygramError, match=message):
+        seeds(content)
+
+
+@pytest.mark.parametrize(
+    ("start", "row", "end"),
+    [("<rss>", "<item><title>{}</title></item>", "</rss>"), ('{"a":[', '{{"name":"{}"}},', "{}]}")],
+)
+def test_memory_does_not_grow_with_a_container(tmp_path, start, row, end):
+    path = tmp_path / "export"
+    peaks = []
+    for rows in (3_000, 12_000):
+        path.write_text(start + row.format("a" * 1_500) * rows + end)
+        tracemalloc.start()
+        assert sum(1 for _ in seed_rows(str(path), Settings())) == rows
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.5 * peaks[0]
+
+
+def test_parquet_is_read_as_a_table(seeds, tmp_path):
+    moment = datetime(2027, 1, 2, 10, tzinfo=UTC)
+    (path := tmp_path / "log").write_bytes(
+        as_parquet(
+            search_term=[b"caf\xc3\xa9", b"lamp"],
+            who=[{"id": 7.0}, None],
+            timestamp=pa.array([moment, None], pa.timestamp("ns", "Europe/Paris")),
+            hits=[0, None],
+        )
+    )
+    with LogFile(str(path), Settings(user_field="who.id")) as log:
+        assert list(log.rows()) == [Search("café", "7", TIME_MS, hits=0), Search("lamp", "")]
+    assert seeds(as_parquet(title=["Desk"], categories=[["Office"]])) == [
+        SeedRow("Desk", category="Office")
+    ]
+    with pytest.raises(QuerygramError, match="--query-field takes a, b"):
+        seeds(as_parquet(a=[1], b=[2]))
+
+
+def test_parquet_without_its_extra_says_what_to_install(seeds, monkeypatch):
+    content = as_parquet(title=["Desk"])
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    with pytest.raises(QuerygramError, match=r"querygram\[parquet\]"):
+        seeds(content)

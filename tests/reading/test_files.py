@@ -66,6 +66,8 @@ def workbook(**sheets):
         gzip.compress(CSV.encode(), mtime=0),
         "\ufeff" + CSV.replace("\n", "\r\n"),
         CSV.replace("\n", "\r"),
+        CSV.encode("utf-16"),
+        json.dumps({"took": 3, "data": {"searches": RECORDS}}),
         CSV.replace("\n", "\n\n,,\n"),
         "Search terms,,\nExported by,the shop,\n\n" + CSV,
         CSV.replace('"', ""),
@@ -163,11 +165,11 @@ def test_a_column_found_by_its_name_can_be_turned_off(rows):
         ('{"params": {"q": "a"}}', {}, "--query-field"),
         ("2027-01-02 10:00:00 INFO u17 searched for a\n", {}, "--format"),
         (b"a\n" * 100_000 + b"caf\xe9\n", {}, "--encoding"),
-        (CSV.encode("utf-16"), {}, r"--encoding \(utf-16"),
+        (b"\xd0\xcf\x11\xe0 and no more", {}, "not a workbook"),
         ("query\nabc\n".encode("utf-16-le"), {}, "--encoding"),
         (CSV, {"encoding": "klingon"}, "--encoding klingon"),
         (gzip.compress(CSV.encode(), mtime=0)[:-9], {}, "can't read"),
-        (b"PK\x03\x04 and no more", {}, "not a workbook"),
+        (b"PK\x03\x04 and no more", {}, "not a zip file"),
         ('[{"query": "a"}, {"query": ', {}, "record 2"),
         ("a", {"extract": "a"}, "needs a group"),
     ],
@@ -191,7 +193,7 @@ def test_the_option_that_a_refusal_names_reads_the_time(rows, time, chosen):
 
 
 def test_another_encoding_is_read_when_named(rows):
-    assert rows(CSV.encode("utf-16"), encoding="utf-16") == ROWS
+    assert rows(CSV.encode("cp1252"), encoding="cp1252") == ROWS
 
 
 def test_extract_cuts_the_query_out_of_a_line_or_a_whole_file(rows):

@@ -48,7 +48,7 @@ def assert_suggested(log, *flags):
     assert {
         one["text"]: one["count"] for one in found if one["source"] == "query"
     } == dict.fromkeys(
-        ["red shoes", "café crème", "100 wool silk", "oak desk small", "北京天气"], 3
+        ["red shoes", "café crème", "100% wool & silk", "oak desk small", "北京天气"], 3
     )
 
 

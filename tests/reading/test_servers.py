@@ -1,5 +1,6 @@
 import json
 import random
+from itertools import permutations
 from urllib.parse import quote_plus
 
 import pytest
@@ -17,6 +18,7 @@ from tests.reading.server_lines import (
     fluent_bit,
     shop_query,
     slow_8,
+    slow_request,
     slow_text,
     solr,
     ubi,
@@ -171,8 +173,43 @@ def test_one_text_sent_to_two_indexes_in_turn_is_two_searches():
     assert [search.hits for search in searches(lines)] == [0, 2]
 
 
+def test_hits_that_were_not_counted_are_unknown():
+    lines = [slow_text(SHOES, hits="0+", shard=shard, shards=2) for shard in (0, 1)]
+    assert [search.hits for search in searches(lines)] == [None]
+    assert read(slow_8(SHOES, hits="0+"), "elasticsearch").hits is None
+    assert read(slow_request(SHOES, hits="-1"), "opensearch").hits is None
+
+
+@pytest.mark.parametrize("whole_request_too", [False, True])
+@pytest.mark.parametrize("hits", [0, 2])
+def test_shards_that_rewrite_a_date_filter_in_three_ways_log_one_search(hits, whole_request_too):
+    def since(day):
+        dated = [{"range": {"added": {"from": day}}}]
+        return {"query": {"bool": {"must": [{"match": {"name": "sofa"}}], "filter": dated}}}
+
+    lines = [
+        slow_text({"query": {"match_none": {"boost": 1.0}}}, index="jan", shards=3, hits=0),
+        slow_text(since("2027-02-10"), index="feb", shards=3, hits=0),
+        slow_text(since(None), index="mar", shards=3, hits=hits),
+        *[slow_request(since("2027-02-10"), hits=f"{hits} hits", shards=3)] * whole_request_too,
+    ]
+    for order in permutations(lines):
+        assert [(s.query, s.hits) for s in searches(order)] == [("sofa", hits)]
+        assert len(searches(order * 2)) == 2
+
+
+def test_a_search_does_not_wait_for_ever_for_a_shard_that_its_filter_ruled_out():
+    body = {"query": {"bool": {"must": [{"match": {"a": "gnu"}}], "filter": [{"range": {}}]}}}
+    empty = slow_text(body, shards=2, hits=0)
+    assert [s.query for s in searches([empty, *shard_lines((1, 1), ms=5_000)])] == ["red shoes"]
+    later = [empty, *shard_lines((1, 1), ms=15_000)]
+    assert [(s.query, s.hits) for s in searches(later)] == [("red shoes", 1), ("gnu", 0)]
+    late_hits = slow_text(body, shard=1, shards=2, hits=4)
+    assert searches([*later, late_hits])[-1].hits == 4
+
+
 def test_the_merger_forgets_old_lines(monkeypatch):
-    monkeypatch.setattr("stream.reading.servers.shards._LINES_REMEMBERED", 10)
+    monkeypatch.setattr("stream.reading.servers.shards._SEARCHES_REMEMBERED", 10)
     others = [slow_text(shop_query(f"other {number}")) for number in range(20)]
     first, second = (slow_text(SHOES, shard=shard, shards=2) for shard in (0, 1))
     assert len(searches([first, *others[:5], second])) == 6
@@ -216,6 +253,7 @@ def test_an_access_log_counts_peoples_searches(line, result):
 def test_a_path_pattern_never_takes_in_the_boxs_own_lookups():
     chosen = {"search_path": "/shop/*", "search_param": "s"}
     assert outcome(access("/shop/fr?s=a"), "access", **chosen) == "a"
+    assert outcome(access("/?s=a"), "access", **chosen | {"search_path": "/*"}) == "a"
     assert outcome(access("/shop/suggest?s=a"), "access", **chosen) == Reason.NOT_A_SEARCH
 
 

@@ -1,72 +1,56 @@
-"""Access logs of nginx and Apache, in the common or combined format or as JSON."""
+"""Which requests of an access log are people's searches."""
 
 import re
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 
+from msgspec import UNSET
+
 from stream.core.search import Drop, Reason
 from stream.core.settings import Settings
-from stream.reading.records import Record, first_at
+from stream.reading.records import Record
 from stream.reading.samples import shape_of
 from stream.reading.servers.request import Request, searched_text, url_parameters
 
 DEFAULT_PATH = "/search"
 
-_QUOTED = r'(?:[^"\\]++|\\.)*+'
-_LINE = re.compile(
-    r"(?P<client>[^\s\[]{1,300}) \S{1,300} [^\[\]]{1,300} \[(?P<time>[^\]]{10,40})\] "
-    rf'"(?P<request>{_QUOTED})" (?P<status>\d{{3}})(?: \S++ "{_QUOTED}" "(?P<agent>{_QUOTED})")?'
-)
-# Apache's vhost_combined begins with host:port, and then the client's address.
-_VIRTUAL_HOST = re.compile(r"([\w.-]{1,300})(?::\d{1,5})? (?=[\da-f]{0,4}[.:][\da-f.:]{1,40} \S+ )")
+_ORIGIN = re.compile(r"[a-z]{2,5}://([^/?:]*+)[^/?]*+")
 _ESCAPE = re.compile(rb"\\(?:x([0-9A-Fa-f]{2})|(.))")
-_TIME = re.compile(r"(\d\d)/(\w{3})/(\d{4}):(\S{8}) ([+-]\d{4})")
+_TIME = re.compile(r"(\d\d)/(\w{3})/(\d{4}):([\d:.]{8,15}) ?([+-]\d{4}|)")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _OWN_LOOKUPS = ("/suggest", "/next", "/trending", "/opensearch", "/top")
 _HEALTH_CHECKS = re.compile(r"(?i)kube-probe|health.?check|GoogleHC|Envoy/HC|blackbox.exporter")
 _AGENT_CHARS = 400
 # On the list of crawlers, but also what Android apps send, and an operator who tries it out.
 _PEOPLES_AGENTS = ("okhttp/4", "curl/8")
-# As nginx's variables, Fluent Bit's and Vector's parsers, and ECS name them.
-_JSON_NAMES = {
-    "request": ("request_uri", "url.original", "request", "path", "uri"),
-    "method": ("request_method", "method", "http.request.method"),
-    "client": ("remote_addr", "remote", "client.ip", "source.ip", "client", "host"),
-    "agent": ("http_user_agent", "user_agent.original", "user_agent", "agent"),
-    "status": ("status", "code", "http.response.status_code"),
-    "time": ("time_iso8601", "time_local", "time", "timestamp", "@timestamp"),
-}
-
-
-def line_fields(line: str) -> Record | None:
-    host = _VIRTUAL_HOST.match(line)
-    found = _LINE.match(line, host.end() if host else 0)
-    return found and found.groupdict() | {"host": host and host[1]}
-
-
-def record_fields(record: Record) -> Record | None:
-    fields = {role: first_at(record, *names) for role, names in _JSON_NAMES.items()}
-    if not isinstance(fields["request"], str) or not fields["client"] or not fields["status"]:
-        return None
-    return fields | {"host": first_at(record, "server_name", "http_host")}
 
 
 def not_an_access_line(line: str) -> Drop:
-    return Drop(Reason.MALFORMED, f"not in the common or combined log format: {shape_of(line)}")
+    return Drop(Reason.MALFORMED, f"not a line of an access log that is known: {shape_of(line)}")
 
 
-def target_of(fields: Record) -> tuple[str, str, dict[str, str]]:
-    """The request's method, path and parameters."""
-    words = fields["request"].split(" ")
-    method, target = words[:2] if len(words) > 1 else (fields.get("method") or "GET", words[0])
+def target_of(fields: Record) -> tuple[str, str, str, dict[str, str]]:
+    """The request's method, host, path and parameters."""
+    method, _, rest = fields["target"].partition(" ")
+    if rest and method.isalpha():
+        target = rest.rpartition(" HTTP/")[0] or rest
+    else:
+        method, target = str(fields.get("method") or "GET"), fields["target"]
+    host = str(fields.get("host") or "")
+    if origin := _ORIGIN.match(target):
+        host, target = origin[1], target[origin.end() :]
     path, _, query_string = target.partition("?")
-    return str(method), path, url_parameters(_ESCAPE.sub(_unescaped, query_string.encode()))
+    query_string = query_string or str(fields.get("parameters") or "").removeprefix("?")
+    return method, host, path, url_parameters(_ESCAPE.sub(_unescaped, query_string.encode()))
 
 
 def is_search_path(path: str, settings: Settings) -> bool:
-    path, wanted = path.rstrip("/"), (settings.search_path or DEFAULT_PATH).rstrip("/")
+    path = path.lower().rstrip("/")
+    wanted = (settings.search_path or DEFAULT_PATH).lower().rstrip("/")
     # Counting the box's own lookups would feed every half-typed word back into it.
-    return path == wanted or (fnmatchcase(path, wanted) and not is_own_lookup(path))
+    return path == wanted or (
+        (fnmatchcase(path, wanted) or fnmatchcase(path + "/", wanted)) and not is_own_lookup(path)
+    )
 
 
 def is_own_lookup(path: str) -> bool:
@@ -74,12 +58,13 @@ def is_own_lookup(path: str) -> bool:
 
 
 def access_request(fields: Record, settings: Settings) -> Request | Drop:
-    method, path, parameters = target_of(fields)
+    method, host, path, parameters = target_of(fields)
     if not is_search_path(path, settings):
         return Drop(Reason.NOT_A_SEARCH, "a request for another path than search_path")
-    if method not in ("GET", "POST") or not str(fields["status"]).startswith(("2", "3")):
+    status = "200" if fields["status"] is None else str(fields["status"])
+    if method not in ("GET", "POST") or not status.startswith(("2", "3")):
         return Drop(Reason.NOT_A_SEARCH, "a request that failed, or wasn't a GET or POST")
-    agent = str(fields["agent"] or "")[:_AGENT_CHARS]
+    agent = str(fields.get("agent") or "")[:_AGENT_CHARS]
     if robot := _robot(agent):
         return robot
     query = searched_text(parameters, settings.search_param)
@@ -87,11 +72,18 @@ def access_request(fields: Record, settings: Settings) -> Request | Drop:
         return query
     return Request(
         query,
-        user=f"{fields['client']} {agent}",
+        user=f"{_address(str(fields['client']))} {agent}" if fields["client"] else UNSET,
         time=_iso_time(fields["time"]),
-        indexes=(str(fields["host"]), path) if fields["host"] else (path,),
+        indexes=(host, path) if host else (path,),
         extras=parameters,
     )
+
+
+def _address(client: str) -> str:
+    """Without the port, which changes with each connection and would make one person many."""
+    address, _, port = client.rpartition(":")
+    is_bare_ipv6 = client.count(":") > 1 and "]" not in client and "." not in address
+    return address if port.isdecimal() and address and not is_bare_ipv6 else client
 
 
 def _unescaped(escape: re.Match[bytes]) -> bytes:

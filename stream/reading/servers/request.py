@@ -61,6 +61,13 @@ class RequestReader:
                     return Drop(Reason.NOT_A_SEARCH, "a lookup by id, range or wildcard")
         return search
 
+    def time_ms(self, time: object, envelope: Record) -> int:
+        """For a line that is no search, and so has no fault: 0 if its time can't be read."""
+        try:
+            return self._maker.times.read(time or shipped_time(envelope))
+        except ValueError:
+            return 0
+
     def _add_extras(self, search: Search, request: Request, envelope: Record) -> None:
         path = self._settings.category_field
         if path != NO_FIELD and (path or "category" in request.extras):

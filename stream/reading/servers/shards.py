@@ -1,15 +1,19 @@
 """A slow log has a line for each shard and phase of a search. Exactly one of them counts."""
 
 import hashlib
+import math
 from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from stream.core.search import Drop, Reason, Search
 
 # The shards of one search start within this of each other, their nodes' clocks included.
 _SPREAD_MS = 2_000
-_LINES_REMEMBERED = 50_000
+_SEARCHES_REMEMBERED = 20_000
 _MOST_ALIKE = 100
+# A shard that a date filter rules out may log nothing. This long is left for shippers to catch up.
+_PATIENCE_MS = 10_000
 
 _REPEATED = Drop(Reason.REPEATED_LINE, "another shard's or phase's line of the same search")
 _UNDECIDED = Drop(Reason.REPEATED_LINE, "this shard found nothing, so the others' lines decide")
@@ -17,67 +21,151 @@ _UNDECIDED = Drop(Reason.REPEATED_LINE, "this shard found nothing, so the others
 
 @dataclass(frozen=True, slots=True)
 class ShardLine:
-    # The request's body and X-Opaque-Id, which all of its lines share.
-    request: str
+    # The X-Opaque-Id. The body can't tell a search's lines: each shard logs its own rewriting.
+    sender: str
+    # Empty in the line that OpenSearch logs for a whole request.
     shard: str
     is_fetch: bool
     total_shards: int
     took_ms: int
     # As logged, to the microsecond. It tells apart equal searches in one millisecond.
     took: str
+    # Whether the search has a filter that can rule out whole shards.
+    is_ranged: bool
+
+    @property
+    def is_query(self) -> bool:
+        return bool(self.shard) and not self.is_fetch
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Seen:
+    """The lines of one search so far, or of ruled-out shards whose search has yet to show."""
+
     start_ms: int
-    id: str
-    parts: set[int] = field(default_factory=set)
-    shards_queried: int = 0
+    shards_left: int
+    parts: set[tuple[str, bool]] = field(default_factory=set)
+    id: str = ""
+    # The search, while every shard so far has found nothing.
+    waiting: Search | None = None
     counted: bool = False
+    # Whether it was counted as finding nothing though some shards hadn't spoken.
+    given_up: bool = False
+
+    def lacks(self, line: ShardLine) -> bool:
+        has_room = self.shards_left > 0 or not line.is_query
+        return has_room and (line.shard, line.is_fetch) not in self.parts
+
+    def add(self, line: ShardLine) -> None:
+        self.parts.add((line.shard, line.is_fetch))
+        self.shards_left -= line.is_query
+
+
+class _Recent:
+    """What was seen lately, by a key and the time."""
+
+    def __init__(self) -> None:
+        self._seen: dict[tuple[bytes, int], deque[_Seen]] = {}
+        self._arrivals: deque[tuple[bytes, int]] = deque()
+
+    def add(self, key: bytes, seen: _Seen) -> None:
+        place = key, seen.start_ms // _SPREAD_MS
+        self._seen.setdefault(place, deque(maxlen=_MOST_ALIKE)).append(seen)
+        self._arrivals.append(place)
+        if len(self._arrivals) > _SEARCHES_REMEMBERED:
+            self._seen.pop(self._arrivals.popleft(), None)
+
+    def nearest(
+        self, key: bytes, start_ms: int, line: ShardLine, *, named: bool = True
+    ) -> _Seen | None:
+        """The nearest in time that the line's shard and phase hasn't logged yet.
+
+        Without `named`, only one that has no search yet.
+        """
+        period = start_ms // _SPREAD_MS
+        near = (
+            seen
+            for neighbour in (period - 1, period, period + 1)
+            for seen in self._seen.get((key, neighbour), ())
+            if abs(seen.start_ms - start_ms) <= _SPREAD_MS
+            and (named or not seen.id)
+            and seen.lacks(line)
+        )
+        return min(near, key=lambda seen: abs(seen.start_ms - start_ms), default=None)
 
 
 class ShardMerger:
     def __init__(self) -> None:
-        self._recent: dict[tuple[bytes, int], deque[_Seen]] = {}
-        self._arrivals: deque[tuple[bytes, int]] = deque()
+        self._by_text = _Recent()
+        # The lines of ruled-out shards have no text, so they go by the sender alone.
+        self._by_sender = _Recent()
+        # The searches that may wait for a line that never comes, oldest first.
+        self._doubtful: deque[_Seen] = deque(maxlen=_SEARCHES_REMEMBERED)
 
     def merge(self, search: Search, line: ShardLine) -> Search | Drop:
         """The search, for its first line with hits or for the last if no shard had any."""
-        part = hash((line.shard, line.is_fetch))
-        seen = self._search_of(search, line, part)
-        seen.parts.add(part)
-        seen.shards_queried += not line.is_fetch
-        if seen.counted:
-            return _REPEATED
-        if search.hits == 0 and seen.shards_queried < line.total_shards:
-            return _UNDECIDED
-        seen.counted = True
-        search.id = seen.id
-        return search
+        start_ms, sender = (search.time_ms or 0) - line.took_ms, _sender(line)
+        key = _digest(f"{sender.hex()}\n{search.segment}\n{search.query}")
+        seen = self._by_text.nearest(key, start_ms, line)
+        if seen is None:
+            seen = self._by_sender.nearest(sender, start_ms, line, named=False)
+            seen = seen or self._start(sender, start_ms, line)
+            seen.id = _digest(f"{key.hex()} {search.time_ms} {line.shard} {line.took}").hex()
+            self._by_text.add(key, seen)
+            if line.is_ranged:
+                self._doubtful.append(seen)
+        seen.add(line)
+        if seen.counted or (seen.given_up and search.hits == 0):
+            return self._overdue(start_ms) or _REPEATED
+        search.id, seen.waiting = seen.id, search
+        is_decided = search.hits != 0 or seen.shards_left <= 0 or not line.shard
+        return _counted(seen, search) if is_decided else self._overdue(start_ms) or _UNDECIDED
 
-    def _search_of(self, search: Search, line: ShardLine, part: int) -> _Seen:
-        """The nearest equal search that this shard and phase hasn't logged yet, or a new one."""
-        request = _digest(f"{search.segment}\n{line.total_shards}\n{line.request}")
-        start_ms = (search.time_ms or 0) - line.took_ms
-        period = start_ms // _SPREAD_MS
-        near = [
-            seen
-            for neighbour in (period - 1, period, period + 1)
-            for seen in self._recent.get((request, neighbour), ())
-            if (line.is_fetch or seen.shards_queried < line.total_shards)
-            and part not in seen.parts
-            and abs(seen.start_ms - start_ms) <= _SPREAD_MS
-        ]
-        if near:
-            seen = min(near, key=lambda seen: abs(seen.start_ms - start_ms))
-        else:
-            name = _digest(f"{request.hex()} {search.time_ms} {line.shard} {line.took}")
-            seen = _Seen(start_ms, name.hex())
-            self._recent.setdefault((request, period), deque(maxlen=_MOST_ALIKE)).append(seen)
-        self._arrivals.append((request, seen.start_ms // _SPREAD_MS))
-        if len(self._arrivals) > _LINES_REMEMBERED:
-            self._recent.pop(self._arrivals.popleft(), None)
+    def merge_blank(self, line: ShardLine, time_ms: int) -> Search | Drop:
+        """For a ruled-out shard's line: the search, if that was the last and none had hits."""
+        start_ms, sender = time_ms - line.took_ms, _sender(line)
+        seen = self._by_sender.nearest(sender, start_ms, line)
+        seen = seen or self._start(sender, start_ms, line)
+        seen.add(line)
+        if seen.waiting and seen.shards_left <= 0:
+            return _counted(seen, seen.waiting)
+        return self._overdue(start_ms) or _UNDECIDED
+
+    def to_the_end(self, rows: Iterable[Search | Drop]) -> Iterator[Search | Drop]:
+        """A file's rows. Searches that still wait at its end take the place of their lines."""
+        last: deque[Search | Drop] = deque()
+        for row in rows:
+            last.append(row)
+            if len(last) > _SEARCHES_REMEMBERED:
+                yield last.popleft()
+        for row in last:
+            yield (row is _UNDECIDED and self._overdue(math.inf)) or row
+        while search := self._overdue(math.inf):
+            yield search
+
+    def _overdue(self, now_ms: float) -> Search | None:
+        """A line gives one result, so a line that has none of its own carries such a search."""
+        doubtful = self._doubtful
+        while doubtful and (doubtful[0].counted or doubtful[0].start_ms + _PATIENCE_MS < now_ms):
+            seen = doubtful.popleft()
+            if search := seen.waiting:
+                seen.waiting, seen.given_up = None, True
+                return search
+        return None
+
+    def _start(self, sender: bytes, start_ms: int, line: ShardLine) -> _Seen:
+        seen = _Seen(start_ms, line.total_shards)
+        self._by_sender.add(sender, seen)
         return seen
+
+
+def _counted(seen: _Seen, search: Search) -> Search:
+    seen.counted, seen.waiting = True, None
+    return search
+
+
+def _sender(line: ShardLine) -> bytes:
+    return _digest(f"{line.total_shards}\n{line.sender}")
 
 
 def _digest(text: str) -> bytes:

@@ -14,10 +14,21 @@ from stream.reading.servers.shards import ShardLine
 
 _TIME = re.compile(r"\[(\d{4}-[^\]]{1,40})\]")
 _SHARD = re.compile(r"\[([^\[\]\s]{1,300})\] ?\[(\d{1,9})\]")
-_MEASURES = re.compile(r"\b(took|took_millis|total_hits|total_shards|indices)\[([^\[\]]{0,999})\]")
+_MEASURES = re.compile(
+    r"\b(took|took_millis|total_hits|total_shards|shards|indices)\[([^\[\]]{0,999})\]"
+)
 _OPAQUE_ID = re.compile(r"\bid\[([^\[\]]{0,999})\]")
-_DIGITS = re.compile(r"\d{1,15}")
-_JSON_FIELDS = ("message", "took", "took_millis", "total_hits", "total_shards", "source", "id")
+_DIGITS = re.compile(r"(?:\{total:)?(\d{1,15})")
+_JSON_FIELDS = (
+    "message",
+    "took",
+    "took_millis",
+    "total_hits",
+    "total_shards",
+    "shards",
+    "source",
+    "id",
+)
 _ECS = "elasticsearch.slowlog."
 
 
@@ -55,7 +66,8 @@ def slow_record_fields(record: Record) -> Record:
     }
 
 
-def slow_request(fields: Record, settings: Settings) -> tuple[Request, ShardLine] | Drop:
+def slow_request(fields: Record, settings: Settings) -> tuple[Request | None, ShardLine] | Drop:
+    """There is no request in the line of a shard that a filter ruled out: it logs match_none."""
     logger = str(fields["logger"])
     shard = _SHARD.search(str(fields["message"]))
     index = shard[1] if shard else str(fields.get("indices", ""))
@@ -70,24 +82,30 @@ def slow_request(fields: Record, settings: Settings) -> tuple[Request, ShardLine
     if settings.query_field:
         text = value_at(body, settings.query_field)
         typed = (text, False) if isinstance(text, str) else None
+    line = ShardLine(
+        sender=str(fields["id"] or ""),
+        shard=shard[0] if shard else "",
+        is_fetch=".fetch" in logger,
+        total_shards=_number(fields.get("total_shards") or fields.get("shards")) or 1,
+        took_ms=_number(fields.get("took_millis")) or 0,
+        took=str(fields.get("took")),
+        is_ranged="range" in str(fields["source"]),
+    )
     if typed is None:
+        if shard and "match_none" in str(fields["source"]):
+            return None, line
         return Drop(Reason.NOT_A_SEARCH, "no typed text in the query, outside its filters")
+    hits = fields.get("total_hits")
     request = Request(
         typed[0],
         time=fields["time"],
-        hits=_number(fields.get("total_hits")),
+        # With track_total_hits off, every shard logs "0+ hits".
+        hits=None if str(hits).startswith("0+") else _number(hits),
         indexes=(index,),
         extras={"id": fields["id"], "index": index, "source": body},
         lucene=typed[1],
     )
-    return request, ShardLine(
-        request=f"{fields['id']}\n{fields['source']}",
-        shard=shard[0] if shard else "",
-        is_fetch=".fetch" in logger,
-        total_shards=_number(fields.get("total_shards")) or 1,
-        took_ms=_number(fields.get("took_millis")) or 0,
-        took=str(fields.get("took")),
-    )
+    return request, line
 
 
 def _body(source: object) -> Record | Drop:
@@ -104,6 +122,6 @@ def _body(source: object) -> Record | Drop:
 
 
 def _number(value: object) -> int | None:
-    """Reads 3, `3 hits` and `10000+ hits`. -1 means that hits weren't counted."""
+    """Reads 3, `3 hits`, `10000+ hits` and `{total:3, ...}`. -1 means not counted."""
     digits = _DIGITS.match(str(value))
-    return int(digits[0]) if digits else None
+    return int(digits[1]) if digits else None
