@@ -44,6 +44,7 @@ class WorkerFaults:
 class OneRedisFaults:
     def __init__(self, server, chance):
         self._server = server
+        self.kinds = [self.restart_redis, self.fail_over]
 
     def wipe(self):
         self._server.client.flushall()
@@ -65,6 +66,7 @@ class OneRedisFaults:
 class ClusterFaults:
     def __init__(self, cluster, chance):
         self._cluster, self._chance = cluster, chance
+        self.kinds = [self.restart_redis, self.fail_over, self.reshard]
 
     def wipe(self):
         primaries = self._cluster.primaries

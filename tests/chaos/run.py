@@ -1,6 +1,6 @@
 """Three workers count through faults, and must end equal to the reference.
 
-python -m tests.chaos.run [--cluster] --searches 1000000 --faults 104 --rounds 4 --seed 1
+python -m tests.chaos.run [--redis sentinel] --searches 1000000 --faults 104 --rounds 4 --seed 1
 """
 
 import asyncio
@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import click
@@ -17,6 +18,7 @@ import click
 from stream.core.shape import parse_windows
 from stream.store.connection import Connection
 from stream.store.shards import Shards
+from tests.chaos.failovers import FAILOVERS
 from tests.chaos.faults import ClusterFaults, OneRedisFaults, WorkerFaults
 from tests.chaos.traffic import WINDOWS, Traffic
 from tests.support.apache_kafka import ApacheKafka
@@ -26,9 +28,14 @@ from tests.support.server_process import wait_until
 
 _CATCH_UP_S = 900
 _SHORTEST_WINDOW_EMPTY_S = 22
+DEPLOYMENTS = {
+    "one": (RedisServer, OneRedisFaults),
+    "cluster": (partial(RedisCluster, replicas=True), ClusterFaults),
+    **FAILOVERS,
+}
 
 
-def run_chaos(folder, *, cluster, searches, faults, rounds, seed):
+def run_chaos(folder, *, redis, searches, faults, rounds, seed):
     """Returns how often each fault struck.
 
     A wipe makes the workers count everything again, which would hide any harm done before it.
@@ -37,20 +44,16 @@ def run_chaos(folder, *, cluster, searches, faults, rounds, seed):
     chance, traffic, struck = random.Random(seed), Traffic(seed, searches), Counter()
     with ExitStack() as stack:
         kafka = stack.enter_context(ApacheKafka(folder / "kafka"))
-        redis = stack.enter_context(
-            RedisCluster(folder / "redis", replicas=True)
-            if cluster
-            else RedisServer(folder / "redis")
-        )
+        start_redis, redis_faults = DEPLOYMENTS[redis]
+        redis = stack.enter_context(start_redis(folder / "redis"))
         deployment = stack.enter_context(
             Deployment(folder, kafka, redis.url, "--windows", WINDOWS, partitions=6)
         )
         on_workers = WorkerFaults(deployment, chance)
-        on_redis = (ClusterFaults if cluster else OneRedisFaults)(redis, chance)
+        on_redis = redis_faults(redis, chance)
         endpoint = deployment.endpoint()
         kinds = [on_workers.kill_9, on_workers.freeze, on_workers.join_and_leave]
-        kinds += [on_workers.restart_broker, on_redis.restart_redis, on_redis.fail_over]
-        kinds += [on_redis.reshard] if cluster else []
+        kinds += [on_workers.restart_broker, *on_redis.kinds]
         plan = itertools.chain.from_iterable(
             chance.sample(kinds, len(kinds)) for _ in itertools.count()
         )
@@ -103,7 +106,7 @@ async def _stored_counts(redis_url):
 
 
 @click.command(help=__doc__)
-@click.option("--cluster", is_flag=True, help="On Redis Cluster, with replicas.")
+@click.option("--redis", type=click.Choice(list(DEPLOYMENTS)), default="one")
 @click.option("--searches", default=1_000_000)
 @click.option("--faults", default=104)
 @click.option("--rounds", default=4)
