@@ -21,8 +21,8 @@ Command = Callable[..., Any]
 _DEFAULT_FILE = "querygram.toml"
 _FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
 _LISTS = ("allow", "public_segments")
-_TABLES = ("segments", "segment_tokens", "index_segments")
-_JOINED = ("kafka", "topic", "windows")
+_TABLES = ("segments", "segment_tokens", "index_segments", "kafka_token_extensions")
+_JOINED = ("kafka", "topic", "windows", "schema_registry")
 _DURATIONS = ("settle", "stale_for", "kafka_session_timeout")
 _TOPIC = re.compile(r"(?!\.\.?$)[\w.-]{1,200}", re.ASCII)
 _SWITCHES = {"on": True, "yes": True, "off": False, "no": False}
@@ -91,6 +91,13 @@ def settings_from(values: dict[str, Any]) -> Settings:
                 f"the setting topic is wrong: {topic[:200]!r} isn't a topic's name, which is up to "
                 "200 ASCII letters, digits, dots, hyphens and underscores"
             )
+    if "@" in (settings.kafka_token_url or ""):
+        raise QuerygramError("kafka_token_url takes no login: see kafka_username")
+    if settings.format in ("avro", "protobuf"):
+        if not settings.schema_registry:
+            raise QuerygramError(f"the format {settings.format} needs schema_registry, its URL")
+        # Each message's schema says which it is, and all that is read after that is JSON.
+        return msgspec.structs.replace(settings, format="auto")
     return settings
 
 

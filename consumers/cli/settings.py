@@ -7,7 +7,7 @@ import msgspec
 
 from consumers.cli.options import flag_of, json_option, with_settings
 from consumers.cli.output import print_json, print_table
-from stream.core.settings import SECRETS, Settings
+from stream.core.settings import SECRETS, Settings, without_login
 
 
 def descriptions() -> dict[str, str]:
@@ -29,6 +29,8 @@ def settings_command(as_json: bool, settings: Settings) -> None:
         name: "(set)" if name in SECRETS and value else value
         for name, value in msgspec.to_builtins(settings).items()
     }
+    if settings.schema_registry:
+        values["schema_registry"] = without_login(settings.schema_registry)
     if as_json:
         print_json(values)
         return

@@ -39,6 +39,10 @@ def group_of(settings: Settings) -> str:
     return settings.kafka_group or f"querygram-{settings.topics[0]}"
 
 
+def rules_topic_of(settings: Settings) -> str:
+    return f"{settings.topics[0]}-querygram-rules"
+
+
 class Topic(NamedTuple):
     # Changes when the topic is deleted and made again, and with it the meaning of its offsets.
     id: str
@@ -64,6 +68,7 @@ class Admin:
         self._address = settings.kafka
         self._settings = settings
         self._missing_since: dict[str, float] = {}
+        self._unchecked: set[str] = set()
         self._last_fault: str | None = None
         self._is_real = False
         self.options = {**librdkafka_options(settings), "error_cb": self._remember}
@@ -136,6 +141,26 @@ class Admin:
                 except KafkaException as error:
                     if error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
                         raise
+                self._wait_until_known(name)
+        if config.get("cleanup.policy") == "compact":
+            self.check_compacted(name)
+
+    def check_compacted(self, name: str) -> None:
+        """Refuse a topic for backups that was made beforehand, and lets its records expire."""
+        try:
+            config = self.config(name)
+        except RefusedError as error:
+            if name not in self._unchecked:
+                self._unchecked.add(name)
+                log.warning("%s. Until then, we can't tell whether it is compacted", error)
+            return
+        policy = config.get("cleanup.policy", "compact")
+        limits = {config.get(limit, "-1") for limit in ("retention.ms", "retention.bytes")}
+        if "compact" not in policy or ("delete" in policy and limits != {"-1"}):
+            raise UnavailableError(
+                f"the topic {name} has cleanup.policy={policy}, so the backup in it would expire: "
+                "set its cleanup.policy to compact"
+            )
 
     def retention_s(self, name: str) -> float | None:
         """How long the topic keeps a record, or None if for ever."""
@@ -169,6 +194,12 @@ class Admin:
             self._client.poll(0)
             cause = self._last_fault or error.args[0].str()
             raise UnavailableError(f"Kafka at {self._address} is unavailable: {cause}") from None
+
+    def _wait_until_known(self, name: str) -> None:
+        """Brokers hear of a new topic a moment after the controller has made it."""
+        deadline = time.monotonic() + TIMEOUT_S
+        while not self.describe(name) and time.monotonic() < deadline:
+            time.sleep(0.02)
 
     def _mock_cluster(self) -> str | None:
         """If this is librdkafka's mock, a name that differs each time that it starts."""

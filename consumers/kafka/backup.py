@@ -7,7 +7,7 @@ from functools import cached_property
 import msgspec
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, TopicPartition
 
-from consumers.kafka.admin import TIMEOUT_S, Admin
+from consumers.kafka.admin import TIMEOUT_S, Admin, rules_topic_of
 from consumers.kafka.sender import Sender
 from stream.core.errors import UnavailableError
 from stream.core.settings import Settings
@@ -19,7 +19,7 @@ _READ_TIMEOUT_S = 30
 class KafkaBackup:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._topic = f"{settings.topics[0]}-querygram-rules"
+        self._topic = rules_topic_of(settings)
         self.name = f"kafka-{self._topic}"
 
     @cached_property
@@ -30,6 +30,7 @@ class KafkaBackup:
         topic = self._admin.describe(self._topic)
         if not topic:
             return {}
+        self._admin.check_compacted(self._topic)
         with self._admin.reader(self._topic) as consumer:
             return self._read_all(consumer, set(topic.partitions))
 

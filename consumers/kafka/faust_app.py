@@ -18,10 +18,11 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 from faust.types.tuples import ConsumerMessage
 
-from consumers.kafka.admin import group_of
+from consumers.kafka.admin import RefusedError, group_of
 from consumers.kafka.fetcher import Fetch, Fetcher, new_consumer
 from consumers.kafka.security import brokers_of
 from consumers.kafka.worker import Worker
+from consumers.upkeep import RETRY_S, warn_of
 from stream.core.settings import Settings
 
 _COMMIT_EVERY_S = 1
@@ -69,6 +70,13 @@ class _Thread(driver.AIOKafkaConsumerThread):
         self.fetcher = Fetcher(consumer)
         return consumer
 
+    async def fetch(self, wanted: dict[TP, int]) -> Fetch | RefusedError:
+        """Faust would log an error that crosses threads, with its traceback."""
+        try:
+            return await self.fetcher.fetch(wanted)
+        except RefusedError as error:
+            return error
+
     async def on_partitions_revoked(self, revoked: set[TP]) -> None:
         self.fetcher.forget_positions()
         await super().on_partitions_revoked(revoked)
@@ -88,6 +96,7 @@ class _Consumer(driver.Consumer):
     app: "QuerygramApp"
     _thread: _Thread
     _fetched_at = _committed_at = _cycle_s = 0.0
+    _has_read = False
     _committing: "asyncio.Task[None] | None" = None
 
     def _new_consumer_thread(self) -> _Thread:
@@ -105,7 +114,13 @@ class _Consumer(driver.Consumer):
             if not self._committing or self._committing.done():
                 self._committing = asyncio.create_task(self.commit_saved())
 
-        fetch: Fetch = await thread.call_thread(thread.fetcher.fetch, app.worker.positions())
+        fetch = await thread.call_thread(thread.fetch, app.worker.positions())
+        if isinstance(fetch, RefusedError):
+            # At the start it is a fault of setup. Later it may be someone's passing mistake.
+            (warn_of if self._has_read else app.fail)(fetch)
+            await asyncio.sleep(RETRY_S)
+            return
+        self._has_read = self._has_read or any(piece.records for piece in fetch.slices.values())
         self._cycle_s = _cycle_after(fetch)
         if not fetch.assigned:
             await app.worker.count(fetch)
@@ -154,6 +169,7 @@ class QuerygramApp(faust.App):
         )
         self.settings = settings
         self.worker = worker
+        self.fail = fail
         self.agent_idle = asyncio.Event()
         self.agent_idle.set()
         searches = self.topic(*settings.topics, value_serializer=_AsIs(), acks=False)

@@ -2,11 +2,22 @@
 
 import asyncio
 import logging
+from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
+import aiokafka.client
 from aiokafka import AIOKafkaConsumer, TopicPartition
-from aiokafka.errors import KafkaError, NoOffsetForPartitionError, OffsetOutOfRangeError
+from aiokafka.errors import (
+    GroupAuthorizationFailedError,
+    KafkaError,
+    NoOffsetForPartitionError,
+    OffsetOutOfRangeError,
+    TopicAuthorizationFailedError,
+)
+from aiokafka.protocol.metadata import MetadataRequest
 
+from consumers.kafka.admin import RefusedError
 from consumers.kafka.security import aiokafka_options
 from stream.core.settings import Settings
 
@@ -15,6 +26,10 @@ log = logging.getLogger(__name__)
 _WAIT_MS = 50
 _MOST_RECORDS = 60_000
 _STUCK_S = 5
+
+# aiokafka has no setting for this. By asking about a deleted topic, it would have the broker make
+# one with a single partition and a short retention.
+aiokafka.client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_creation=False)
 
 
 class Slice(NamedTuple):
@@ -63,8 +78,16 @@ class Fetcher:
             if starts:
                 async with asyncio.timeout(_STUCK_S):
                     return Fetch(assigned, await self._slices(starts))
+            if not assigned:
+                await self._raise_group_errors()
         except (TimeoutError, NoOffsetForPartitionError):
             self.forget_positions()
+        except (GroupAuthorizationFailedError, TopicAuthorizationFailedError) as error:
+            self.forget_positions()
+            kind = "group" if isinstance(error, GroupAuthorizationFailedError) else "topic"
+            names = error.args[0]
+            name = names if isinstance(names, str) else ", ".join(sorted(names))
+            raise RefusedError("Read", kind, name) from None
         except KafkaError as error:
             log.warning("Kafka is unavailable: %r", error)
             self.forget_positions()
@@ -80,6 +103,13 @@ class Fetcher:
                 await self._consumer.commit({tp: offsets[tp] for tp in ours if tp in offsets})
         except (KafkaError, TimeoutError) as error:
             log.debug("offsets weren't committed to Kafka: %r", error)
+
+    async def _raise_group_errors(self) -> None:
+        """The consumer tells of a failure to join only when it is asked for records."""
+        with suppress(TimeoutError, OffsetOutOfRangeError):
+            async with asyncio.timeout(_WAIT_MS / 1000):
+                await self._consumer.getmany(max_records=1)
+        self.forget_positions()
 
     async def _slices(self, starts: dict[TopicPartition, int]) -> dict[TopicPartition, Slice]:
         consumer, positions = self._consumer, self._positions

@@ -1,9 +1,11 @@
 """A worker's /metrics, /healthz and /readyz, on a thread that answers even if it is stuck."""
 
+import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import TCPServer
 
 from consumers.kafka.worker import Worker
 from consumers.metrics.page import CONTENT_TYPE, metrics_page
@@ -34,8 +36,18 @@ def health_server(host: str, port: int, worker: Worker) -> Iterator[None]:
         def log_message(self, format: str, *args: object) -> None:
             """Probes and scrapes would drown the log."""
 
+    class Server(ThreadingHTTPServer):
+        address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+
+        def server_bind(self) -> None:
+            if self.address_family == socket.AF_INET6:
+                # So that "::" takes IPv4 too.
+                self.socket.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
+            # HTTPServer's own would wait for a reverse look-up of the address.
+            TCPServer.server_bind(self)
+
     try:
-        server = ThreadingHTTPServer((host, port), Handler)
+        server = Server((host, port), Handler)
     except OSError as error:
         raise QuerygramError(
             f"can't listen on {host}:{port} ({error.strerror}): set worker_port or host"

@@ -10,8 +10,9 @@ import uvloop
 from msgspec.structs import replace
 
 from consumers.garbage import collect_seldom
-from consumers.kafka.admin import Admin
+from consumers.kafka.admin import Admin, rules_topic_of
 from consumers.kafka.faust_app import QuerygramApp
+from consumers.kafka.framing import framing_of
 from consumers.kafka.health import health_server
 from consumers.kafka.worker import Worker
 from consumers.opening import open_store, set_up, voters_of
@@ -37,7 +38,9 @@ async def _work(settings: Settings, redis_url: str, development_broker: str | No
             await store.update(floor=settings.min_users)
         # Only now, since the development broker is no place for the rules' backup.
         settings = replace(settings, kafka=settings.kafka or development_broker)
+        framing_of(settings)
         admin = Admin(settings)
+        await asyncio.to_thread(admin.check_compacted, rules_topic_of(settings))
         longest_s = store.stored.shape.windows_s[-1]
         await asyncio.to_thread(admin.create_searches, settings.topics, longest_s)
 

@@ -3,12 +3,17 @@
 import logging
 import re
 import ssl
+import time
+from collections.abc import Callable
 from typing import Any
 
-from stream.core.errors import QuerygramError
+from consumers.kafka.tokens import TokenProvider, tokens_of
+from consumers.upkeep import warn_of
+from stream.core.errors import QuerygramError, UnavailableError
 from stream.core.settings import Settings
 
 _DEFAULT_PORT = 9092
+_ASK_AGAIN_S = 2
 
 
 def brokers_of(settings: Settings) -> list[str]:
@@ -29,7 +34,12 @@ def aiokafka_options(settings: Settings) -> dict[str, Any]:
     }
     if settings.kafka_protocol.endswith("SSL"):
         options["ssl_context"] = _tls_context(settings)
-    if settings.kafka_protocol.startswith("SASL"):
+    if _uses_tokens(settings):
+        options["sasl_mechanism"] = "OAUTHBEARER"
+        options["sasl_oauth_token_provider"] = TokenProvider(
+            tokens_of(settings), settings.kafka_token_extensions
+        )
+    elif settings.kafka_protocol.startswith("SASL"):
         options["sasl_mechanism"] = settings.kafka_mechanism
         options["sasl_plain_username"], options["sasl_plain_password"] = _login(settings)
     return options
@@ -53,10 +63,39 @@ def librdkafka_options(settings: Settings) -> dict[str, Any]:
             "ssl.key.location": settings.kafka_key_file,
         }
         options.update({name: path for name, path in files.items() if path})
-    if settings.kafka_protocol.startswith("SASL"):
+    if _uses_tokens(settings):
+        options["sasl.mechanism"] = "OAUTHBEARER"
+        options["oauth_cb"] = _token_callback(settings)
+    elif settings.kafka_protocol.startswith("SASL"):
         options["sasl.mechanism"] = settings.kafka_mechanism
         options["sasl.username"], options["sasl.password"] = _login(settings)
     return options
+
+
+def _uses_tokens(settings: Settings) -> bool:
+    if settings.kafka_mechanism not in ("OAUTHBEARER", "AWS_MSK_IAM"):
+        return False
+    if not settings.kafka_protocol.startswith("SASL"):
+        raise QuerygramError(f"{settings.kafka_mechanism} needs kafka_protocol SASL_SSL")
+    return True
+
+
+def _token_callback(settings: Settings) -> Callable[[str | None], tuple[Any, ...]]:
+    tokens = tokens_of(settings)
+    # The library would only time out, and not say why.
+    last = tokens.current()
+
+    def token_for_librdkafka(_: str | None) -> tuple[Any, ...]:
+        nonlocal last
+        try:
+            last = tokens.current()
+        except UnavailableError as error:
+            # An error would surface in some later call. This way it asks again in a moment.
+            warn_of(error)
+        expires_s = max(last.expires_s, time.time() + _ASK_AGAIN_S)
+        return last.value, expires_s, "querygram", settings.kafka_token_extensions
+
+    return token_for_librdkafka
 
 
 def _login(settings: Settings) -> tuple[str, str]:

@@ -12,6 +12,7 @@ from aiokafka import TopicPartition
 from consumers.drops import DropLog
 from consumers.kafka.admin import Topics
 from consumers.kafka.fetcher import Fetch
+from consumers.kafka.framing import framing_of
 from consumers.metrics import declared as metrics
 from consumers.metrics.counting import observe_times
 from stream.core.search import Drop, Search
@@ -23,6 +24,8 @@ from stream.counting.voters import Voters
 from stream.reading.messages import message_reader
 
 log = logging.getLogger(__name__)
+
+_SCHEMA_WAIT_S = 0.5
 
 
 class TopicCounter:
@@ -45,6 +48,7 @@ class TopicCounter:
         self._readers: dict[TopicPartition, Callable[[bytes | None], Search | Drop]] = {
             p: message_reader(settings, shape=pipeline.stored.shape) for p in partitions
         }
+        self._framing = framing_of(settings)
         self._drops = drops
         self._latest: dict[TopicPartition, int] = {}
         self._fetched_at = time.monotonic()
@@ -66,6 +70,13 @@ class TopicCounter:
             lane = self._lanes.get(partition)
             if lane is None or piece.start != lane.position:
                 continue  # Asked for before a rewind.
+            readable = await self._framing.readable(piece.records)
+            if readable < len(piece.records):
+                # The rest wait for their schema, and are fetched again.
+                end = piece.records[readable].offset
+                piece = piece._replace(records=piece.records[:readable], end=end)
+                if not readable:
+                    await asyncio.sleep(_SCHEMA_WAIT_S / len(fetch.slices))
             if piece.latest is not None:
                 self._latest[partition] = piece.latest
                 if piece.end >= piece.latest:
@@ -93,9 +104,10 @@ class TopicCounter:
         # A record in an old format has no timestamp, or -1.
         arrivals = [t if (t := record.timestamp) and t > 0 else now_ms for record in records]
         batch = Batch([], Counter(), end, min(arrivals[0], now_ms), min(arrivals[-1], now_ms))
-        add = batch.searches.append
+        add, value_of = batch.searches.append, self._framing.value_of
         for record, arrival_ms in zip(records, arrivals, strict=True):
-            search = read(record.value)
+            value = value_of(record)
+            search = value if isinstance(value, Drop) else read(value)
             result = (
                 search
                 if isinstance(search, Drop)
@@ -104,7 +116,7 @@ class TopicCounter:
             if isinstance(result, Drop):
                 batch.tally[result.reason] += 1
                 where = f"{self.topic.label(partition)}, offset {record.offset}"
-                self._drops.add(result, where, record.value)
+                self._drops.add(result, where, None if isinstance(value, Drop) else value)
             else:
                 add(result)
         observe_times(intake)

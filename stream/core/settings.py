@@ -1,5 +1,6 @@
 """Every setting, declared once. Each is a flag, a variable and a key in querygram.toml."""
 
+import re
 from typing import Annotated, Literal
 
 import msgspec
@@ -10,13 +11,39 @@ from stream.core.search import DEFAULT_SEGMENT
 from stream.core.shape import Dialect, Shape, Syntax, parse_windows
 
 DEFAULT_FLOOR = 3
-SECRETS = frozenset({"token", "voter_key", "segment_tokens", "kafka_password", "redis_url"})
+SECRETS = frozenset(
+    {
+        "token",
+        "voter_key",
+        "segment_tokens",
+        "kafka_password",
+        "redis_url",
+        "schema_registry_password",
+    }
+)
 
-Format = Literal["auto", "json", "text", "solr", "elasticsearch", "opensearch", "ubi", "access"]
+Format = Literal[
+    "auto",
+    "json",
+    "text",
+    "solr",
+    "elasticsearch",
+    "opensearch",
+    "ubi",
+    "access",
+    "avro",
+    "protobuf",
+]
 _Port = Annotated[int, Meta(ge=1, le=65_535)]
 _Positive = Annotated[int, Meta(ge=1)]
 _Seconds = Annotated[float, Meta(ge=0, le=86_400)]
+_Url = Annotated[str, Meta(pattern=r"^https?://[^\s/]\S*$")]
 _Language = Annotated[str, Meta(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*$")]
+
+
+def without_login(urls: str) -> str:
+    """URLs that are safe to show."""
+    return re.sub(r"://[^,]*@", "://", urls)
 
 
 def _about(text: str) -> Meta:
@@ -28,7 +55,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     topic: Annotated[str, _about("The topics that hold the searches. Posts go to the first.")] = (
         "searches"
     )
-    redis_url: Annotated[str | None, _about("Redis, or any node of a Redis Cluster.")] = None
+    redis_url: Annotated[str | None, _about("Redis, its Sentinels, or a node of a Cluster.")] = None
     data_dir: Annotated[str, _about("Where the embedded Redis and secrets are kept.")] = (
         "querygram-data"
     )
@@ -97,10 +124,21 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"], _about("How to reach Kafka.")
     ] = "PLAINTEXT"
     kafka_mechanism: Annotated[
-        Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], _about("The SASL mechanism.")
+        Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "AWS_MSK_IAM"],
+        _about("The SASL mechanism."),
     ] = "PLAIN"
-    kafka_username: Annotated[str | None, _about("The SASL user.")] = None
-    kafka_password: Annotated[str | None, _about("The SASL password.")] = None
+    kafka_username: Annotated[str | None, _about("The SASL user, or the OIDC client's id.")] = None
+    kafka_password: Annotated[str | None, _about("The SASL password, or the client's secret.")] = (
+        None
+    )
+    kafka_token_url: Annotated[_Url | None, _about("The OIDC provider's token endpoint.")] = None
+    kafka_token_scope: Annotated[str | None, _about("The scope to ask it for.")] = None
+    kafka_token_extensions: Annotated[
+        dict[str, str], _about("SASL extensions to send with the token.")
+    ] = {}
+    kafka_aws_region: Annotated[str | None, _about("MSK's region (as in the brokers' names).")] = (
+        None
+    )
     kafka_ca_file: Annotated[str | None, _about("The CA that signed the brokers.")] = None
     kafka_cert_file: Annotated[str | None, _about("A client certificate, for mutual TLS.")] = None
     kafka_key_file: Annotated[str | None, _about("That certificate's key.")] = None
@@ -108,6 +146,17 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     kafka_session_timeout: Annotated[
         _Seconds, _about("Seconds until a silent worker's partitions move.")
     ] = 10.0
+
+    schema_registry: Annotated[_Url | None, _about("A schema registry, for Avro and Protobuf.")] = (
+        None
+    )
+    schema_registry_username: Annotated[str | None, _about("The registry's user or API key.")] = (
+        None
+    )
+    schema_registry_password: Annotated[str | None, _about("That user's password.")] = None
+    schema_registry_ca_file: Annotated[str | None, _about("The CA that signed the registry.")] = (
+        None
+    )
 
     @property
     def topics(self) -> tuple[str, ...]:

@@ -1,12 +1,16 @@
 """The worker on Apache Kafka."""
 
+import json
+
 import pytest
 from confluent_kafka import Consumer, Producer, TopicPartition
 
+from consumers.cli.options import settings_from
+from stream.core.errors import QuerygramError
 from tests.support import apache_kafka as broker
 from tests.support.deployment import Deployment, metric, wait_for_top
 from tests.support.server_process import wait_until
-from tests.support.service import as_message, by_users
+from tests.support.service import as_message, by_users, produce
 
 pytestmark = pytest.mark.servers
 
@@ -129,3 +133,30 @@ def test_sigterm_drains_what_is_settling(deployment):
     worker.stop()
     assert endpoint.top() == {"sofa": 3}
     assert endpoint.get("/status")["workers"] == 0
+
+
+def test_several_topics_count_together_and_one_can_be_added(deployment):
+    worker, endpoint = deployment.worker(), deployment.endpoint()
+    deployment.send(by_users("sofa", 30))
+    wait_for_top(endpoint, {"sofa": 30})
+    worker.stop()
+
+    other = f"{deployment.topic}.app"
+    deployment.kafka.create_topic(other, 3)
+    produce(deployment.kafka.address, by_users("sofa", 40) + by_users("lamp", 9), other)
+    deployment.flags += ["--topic", f"{deployment.topic}, {other}"]
+    deployment.worker(), deployment.worker()
+    deployment.endpoint().post_searches(by_users("desk"), wait=False)
+    expected = {"sofa": 40, "lamp": 9, "desk": 3}
+    wait_for_top(endpoint, expected)
+    endpoint.wait_until_read(82)
+    assert endpoint.get("/status")["read"] == 82
+    assert sum(deployment.kafka.end_offsets(deployment.topic).values()) == 33
+    assert json.loads(deployment.querygram("rebuild", "--json").stdout)["read"] == 82
+    wait_for_top(endpoint, expected)
+
+
+@pytest.mark.parametrize("topics", ["a,,b", "a b", "a,^b.*", "é", ".."])
+def test_a_wrong_topic_is_named_in_plain_words(topics):
+    with pytest.raises(QuerygramError, match="isn't a topic's name"):
+        settings_from({"topic": topics})

@@ -1,5 +1,6 @@
 """One Apache Kafka broker in KRaft mode, from Maven Central."""
 
+import os
 import subprocess
 from collections.abc import Sequence
 from functools import cached_property
@@ -17,7 +18,7 @@ USERNAME = "querygram"
 PASSWORD = "kafka-test-password"
 SCRAM = ("SCRAM-SHA-256", "SCRAM-SHA-512")
 QUIET = "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"
-_SMALL_AND_QUICK_TO_START = ("-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
+SMALL_AND_QUICK_TO_START = ("-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 _CLUSTER_ID = "cXVlcnlncmFtLXRlc3RzMQ"
 _LOGIN = "org.apache.kafka.common.security"
 
@@ -54,13 +55,15 @@ class ApacheKafka(ServerProcess):
         *,
         secure: bool = False,
         settings: dict[str, object] | None = None,
-        jvm: Sequence[str] = _SMALL_AND_QUICK_TO_START,
+        extra_classes: Sequence[Path] = (),
+        jvm: Sequence[str] = SMALL_AND_QUICK_TO_START,
     ) -> None:
         protocols = ["PLAINTEXT", *(["SSL", "SASL_PLAINTEXT", "SASL_SSL"] if secure else [])]
         self.port = free_port()
         self.addresses = {protocol: f"{HOST}:{free_port()}" for protocol in protocols}
         self.address = self.addresses["PLAINTEXT"] = f"{HOST}:{self.port}"
-        java = ["java", *jvm, QUIET, "-cp", class_path(JAVA / "kafka")]
+        classes = os.pathsep.join(map(class_path, [JAVA / "kafka", *extra_classes]))
+        java = ["java", *jvm, QUIET, "-cp", classes]
         super().__init__(directory, [*java, "kafka.Kafka", "server.properties"], self._answers)
 
         controller = f"{HOST}:{free_port()}"

@@ -12,6 +12,7 @@ from tests.support.service import Service, WorkerProcess, produce, querygram
 
 class Deployment(ExitStack):
     def __init__(self, directory, kafka, redis_url, *flags, partitions=4, topic_config=None):
+        """With no partitions, the topic isn't made."""
         super().__init__()
         self.directory, self.kafka = directory, kafka
         self.topic = f"searches-{secrets.token_hex(4)}"
@@ -21,7 +22,8 @@ class Deployment(ExitStack):
         ]
         self.sent = 0
         self._started = 0
-        kafka.create_topic(self.topic, partitions, topic_config)
+        if partitions:
+            kafka.create_topic(self.topic, partitions, topic_config)
 
     def worker(self, *flags):
         return self.enter_context(WorkerProcess(self._folder("worker"), *self.flags, *flags))
