@@ -27,17 +27,22 @@ SUGGESTIONS_JSON = "application/x-suggestions+json"
 _LEAST_STALE_S = 2.0
 _MOST_REMEMBERED = 4_096
 _LONGEST_LINE = 2_048
+_MOST_PARAMETERS = 20
 # How the JSON of an answer with no result ends.
 _EMPTY = (b"[]}", b"[]]")
 
 # A request line, cut into `q`, `previous` and the rest. The rest is the same for most requests.
 _TEXT = rb"([!$'-<>-~]*+(?:%[0-9A-Fa-f]{2}[!$'-<>-~]*+)*)"
-_OTHER = rb"(?!q=|previous=)[a-z_]++=[!$%'-~]*+"
+_OTHER = rb"(?!q=|previous=)\w++=[!$%'-~]*+"
 _SPLIT_LINE = re.compile(
     rb"GET (/[a-z]++(?![^?])(?:[?&]%(other)b)*)(?:[?&]previous=%(text)b)?(?:[?&]q=%(text)b)?"
     rb"((?:&%(other)b)*)(?:&previous=%(text)b((?:&%(other)b)*))?"
     % {b"text": _TEXT, b"other": _OTHER}
 ).fullmatch
+OPTIONS = "limit|segment|window|model|type|category|categories|highlight|explain"
+# Any other parameter, such as a number that defeats caches, changes nothing.
+_IGNORED = re.compile(rb"[?&](?!(?:%b)=)\w++=[\w.-]*+(?![^&])" % OPTIONS.encode())
+_MOST_IGNORED = 4
 # Percent-encoding is quoted-printable with another mark, which the standard library decodes in C.
 _AS_QUOTED_PRINTABLE = bytes.maketrans(b"%+", b"= ")
 
@@ -129,11 +134,12 @@ class Lookups:
 
     def remember(self, target: bytes, question: Question) -> None:
         """From now on, URLs that differ from this one only in their texts are answered at once."""
-        if len(target) <= _LONGEST_LINE and (match := _SPLIT_LINE(b"GET " + target)):
+        is_short = len(target) <= _LONGEST_LINE and target.count(b"&") < _MOST_PARAMETERS
+        if is_short and (match := _SPLIT_LINE(b"GET " + target)):
             if len(self._questions) >= _MOST_REMEMBERED:
                 self._questions.clear()
             start, _, _, middle, _, end = match.groups(b"")
-            self._questions[start + middle + end] = question
+            self._questions[_without_ignored(start + middle + end, target)] = question
 
     def answer(self, index: Index, question: Question, text: bytes, previous: bytes) -> bytes:
         started = perf_counter()
@@ -148,7 +154,8 @@ class Lookups:
         if len(line) > _LONGEST_LINE or not (match := _SPLIT_LINE(line)):
             return None
         start, previous_before, text, middle, previous, end = match.groups(b"")
-        question, index = self._questions.get(start + middle + end), self._index
+        rest, index = start + middle + end, self._index
+        question = self._questions.get(rest) or self._questions.get(_without_ignored(rest, line))
         if question is None or index is None or (previous and previous_before):
             return None
         if not (question.is_public or self._may_see(question.segment, authorization)):
@@ -183,3 +190,8 @@ class Lookups:
     def _may_see(self, segment: str, authorization: str) -> bool:
         tokens = self._settings.token, self._settings.segment_tokens.get(segment)
         return any(has_token(authorization, token) for token in tokens)
+
+
+def _without_ignored(rest: bytes, url: bytes) -> bytes:
+    """A second question mark is part of a value, where it could pass for a parameter's start."""
+    return _IGNORED.sub(b"", rest, _MOST_IGNORED) if url.count(b"?") == 1 else rest

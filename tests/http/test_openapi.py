@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from consumers.http.lookups import OPTIONS, ROUTES
 from tests.support.service import TOKEN, by_users, running
 
 # Which windows, kinds and rules there are depends on the store, and whether a text holds a word on
@@ -37,9 +38,12 @@ def test_it_describes_every_route(service):
     routes += " /searches /status /rules /forget /reports /reports/{name} /healthz /readyz /metrics"
     assert set(description["paths"]) == {*routes.split(), "/openapi.json"}
     names = {
-        parameter["name"] for parameter in description["paths"]["/suggest"]["get"]["parameters"]
+        parameter["name"]
+        for route in ROUTES
+        for parameter in description["paths"][f"/{route}"]["get"]["parameters"]
     }
-    assert names >= {"q", "type", "previous", "category", "categories", "highlight"}
+    # A lookup that is answered at once ignores all others.
+    assert names == {"q", "previous", *OPTIONS.split("|")}
 
 
 def test_schemathesis_finds_no_fault(service, tmp_path):

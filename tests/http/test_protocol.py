@@ -75,7 +75,19 @@ _RAW = st.lists(
 ).map("".join)
 _TEXTS = _RAW | st.text(max_size=8).map(quote) | st.text("heart f=_\t", max_size=8).map(quote_plus)
 _PARAMETERS = st.sampled_from(
-    ["limit=2", "limit=0", "limit=", "window=1h", "segment=fr", "segment=staff", "%71=he", "x"]
+    [
+        "limit=2",
+        "limit=0",
+        "limit=",
+        "window=1h",
+        "segment=fr",
+        "segment=staff",
+        "%71=he",
+        "x",
+        "n=1",
+        "n=%ff",
+        "n=1?limit=1",
+    ]
 ) | st.tuples(st.sampled_from(["q=", "q=", "previous="]), _TEXTS).map("".join)
 
 
@@ -99,6 +111,7 @@ def test_a_lookup_answered_at_once_is_what_its_route_answers(wire):
     "target",
     [
         "/suggest?q=zz{}",
+        "/suggest?_={}&q=zz{}",
         "/suggest?limit=3&q=%C3%A9+{}&previous=a{}&segment=fr",
         "/suggest?previous=a{}&q=zz{}&segment=staff",
     ],
@@ -107,11 +120,17 @@ def test_lookups_with_known_options_cost_far_less_than_routed_ones(service, wire
     def cpu_s(*headers):
         processes = [psutil.Process(service.child_pid(f"endpoint {n}")) for n in (1, 2)]
         before = sum(sum(process.cpu_times()[:2]) for process in processes)
-        for n in range(1_500):
+        for n in range(1_000):
             assert wire.ask(target.format(n, n), "Authorization: Bearer s3", *headers)[0] == 200
         return sum(sum(process.cpu_times()[:2]) for process in processes) - before
 
     assert cpu_s() < 0.7 * cpu_s("Content-Length: 0")
+
+
+def test_a_question_mark_in_a_value_starts_no_parameter(wire):
+    for _ in range(2):
+        assert wire.ask("/suggest?q=hea&limit=1")[0] == 200
+        assert wire.ask("/suggest?q=hea&limit=1?n=2")[0] == 400
 
 
 def test_a_remembered_private_lookup_still_needs_its_token(wire):
