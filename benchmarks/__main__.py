@@ -8,30 +8,35 @@ import traceback
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import chart, features, ingest, latency, loading, lookups, targets
+from benchmarks import chart, features, ingest, kinds, latency, loading, lookups, segments, targets
 from benchmarks.peers.launch import PEERS
-from benchmarks.peers.solr_suggesters import solr
 from benchmarks.results import Results
 from benchmarks.rig import Rig
 from benchmarks.workload import Workload, read_queries
 from tests.support.redis_servers import BINARIES
 
+# They run in this order. Those from suggest to tenfold share a store, which the later ones add to.
 BENCHMARKS = {
+    "suggest": lookups.suggest,
+    "kinds": kinds.kinds,
+    "freshness": latency.freshness,
+    "catalogue": lookups.catalogue,
+    "busy": latency.busy,
+    "tenfold": lookups.tenfold,
+    "segments": segments.segments,
     "ingest": ingest.ingest,
     "entities": partial(ingest.ingest, entities=True),
     **{name: partial(ingest.time_peer, peer=peer) for name, peer in PEERS.items()},
-    "suggest": lookups.suggest,
-    "solr": solr,
-    "busy": latency.busy,
-    "freshness": latency.freshness,
+    "scripts": latency.scripts,
     "log-memory": lookups.log_memory,
     "load": loading.load,
     "features": features.features,
-    "tenfold": lookups.tenfold,
 }
+_ON_ONE_STORE = ("suggest", "kinds", "freshness", "catalogue", "busy", "tenfold")
 _PATH = click.Path(exists=True, resolve_path=True, path_type=Path)
 _COUNT = click.IntRange(1)
 
@@ -45,13 +50,16 @@ _COUNT = click.IntRange(1)
 @click.option("--out", type=Path, default="benchmark-results", help="A folder for the results.")
 @click.option("--runs", type=_COUNT, default=3, help="How often to time each thing.")
 @click.option("--searches", type=click.IntRange(10_000), default=1_000_000, help="In one run.")
-@click.option("--seconds", type=_COUNT, default=8, help="Of a timed stretch; some take twice that.")
+@click.option("--seconds", type=_COUNT, default=4, help="Of a timed stretch; some take longer.")
 @click.option(
     "--window", "window_s", type=click.IntRange(12), default=20, help="In a steady state."
 )
 @click.option("--processes", type=_COUNT, default=os.cpu_count(), help="The endpoint's, under wrk.")
 @click.option("--redis", type=click.Choice(list(BINARIES)), default="redis-8", help="Which server.")
-@click.option("--append-only", is_flag=True, help="Have Redis write its append-only file.")
+@click.option("--append-only/--no-append-only", default=True, help="Redis's append-only file.")
+@click.option("--solr/--no-solr", default=True, help="Time Solr beside suggest and catalogue.")
+@click.option("--titles", type=_COUNT, default=1_000_000, help="To make up, for catalogue.")
+@click.option("--catalogue", type=_PATH, help="Real titles in their place, one a line.")
 def main(names, queries, log, encoding, out, **options) -> None:
     """Runs the named benchmarks, and adds them to results.json, results.md and the chart.
 
@@ -64,8 +72,8 @@ def main(names, queries, log, encoding, out, **options) -> None:
     names = _chosen(names, {"log-memory": log, "entities": options["entity_model"]})
     out.mkdir(parents=True, exist_ok=True)
     results = Results(out / "results.json")
-    if "busy" in names and "ingest" not in names and ingest.STEADY not in results.figures:
-        raise click.UsageError("busy runs at half the rate that ingest finds: run that too")
+    if "scripts" in names and "ingest" not in names and ingest.STEADY not in results.figures:
+        raise click.UsageError("scripts runs at half the rate that ingest finds: run that too")
     workload = Workload(texts, options["searches"])
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     results.about |= {
@@ -75,10 +83,16 @@ def main(names, queries, log, encoding, out, **options) -> None:
     }
 
     failed = []
-    with ExitStack() as cleanup:
-        rig = Rig(workload, read_queries(log, encoding) if log else [], results, cleanup, **options)
+    with TemporaryDirectory(prefix="querygram-") as scratch, ExitStack() as cleanup:
+        logged = read_queries(log, encoding) if log else []
+        rig = Rig(workload, logged, results, cleanup, Path(scratch), **options)
         for name in names:
-            results.about[f"options of {name}"] = options | {"entity_model": name == "entities"}
+            results.about[f"options of {name}"] = options | {
+                "entity_model": name == "entities",
+                "catalogue": bool(options["catalogue"]),
+            }
+            if name not in _ON_ONE_STORE:
+                rig.stop_shared()
             start = time.monotonic()
             try:
                 BENCHMARKS[name](rig)
@@ -86,8 +100,8 @@ def main(names, queries, log, encoding, out, **options) -> None:
                 traceback.print_exc()
                 failed.append(name)
             print(f"{name} took {time.monotonic() - start:.0f} s", flush=True)
-    tables = f"{targets.markdown(results)}\n{results.markdown()}"
-    (out / "results.md").write_text(tables)
+            tables = f"{targets.markdown(results)}\n{results.markdown()}"
+            (out / "results.md").write_text(tables)
     print(f"\n{tables}")
     chart.draw(results, out / "chart.svg", out / "chart.png")
     if failed:

@@ -6,10 +6,10 @@ from matplotlib.figure import Figure
 
 from benchmarks import ours
 from benchmarks.ingest import STEADY
-from benchmarks.lookups import WARM
+from benchmarks.lookups import SUGGEST
 from benchmarks.results import Results, number
 
-_PANELS = [(STEADY, "searches/s", "Ingest"), (WARM, "requests/s", "Suggestions")]
+_PANELS = [(STEADY, "searches/s", "Ingest"), (SUGGEST, "requests/s", "Suggestions")]
 
 
 def draw(results: Results, *files: Path) -> None:

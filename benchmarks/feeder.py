@@ -1,8 +1,10 @@
 """Sends searches to a topic as they are needed, so that each is new when it is read."""
 
+import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 
 from confluent_kafka import Producer
@@ -16,11 +18,20 @@ _PATIENCE_S = 90
 
 
 class Feeder:
-    def __init__(self, address: str, topic: str, searches: Iterable[Search] = ()) -> None:
+    """With `segments`, each user keeps to one of them."""
+
+    def __init__(
+        self,
+        address: str,
+        topic: str,
+        searches: Iterable[Search] = (),
+        segments: Sequence[str] = (),
+    ) -> None:
         self._producer = Producer(
             {"bootstrap.servers": address, "queue.buffering.max.messages": 0, "log_level": 3}
         )
         self._topic = topic
+        self._segments = segments
         self._searches = iter(searches)
         self._progress: deque[tuple[float, int]] = deque(maxlen=round(_BACKLOG_S / _STEP_S))
         self._advanced = time.monotonic()
@@ -29,8 +40,9 @@ class Feeder:
     def send(self, searches: Iterable[Search], time_ms: int = 0) -> None:
         """Keyed by user. Their Kafka timestamp is `time_ms`, or else now."""
         for user, query in searches:
+            segment = self._segments[user % len(self._segments)] if self._segments else None
             self._producer.produce(
-                self._topic, message(user, query), b"u%d" % user, timestamp=time_ms
+                self._topic, message(user, query, segment), b"u%d" % user, timestamp=time_ms
             )
             self.sent += 1
         self._producer.poll(0)
@@ -61,6 +73,18 @@ class Feeder:
         while not until():
             self.send_next(before + per_s * (time.monotonic() - start) - self.sent)
             time.sleep(0.01)
+
+    @contextmanager
+    def pacing(self, per_s: float) -> Iterator[None]:
+        """Keeps the pace in the background."""
+        done = threading.Event()
+        thread = threading.Thread(target=self.keep_pace, args=(per_s, done.is_set))
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join()
 
     def __enter__(self) -> "Feeder":
         return self

@@ -1,4 +1,4 @@
-"""How long lookups and scripts take during ingest, and how soon a search is suggested."""
+"""How long lookups and scripts take during ingest, and how soon a search or a rule acts."""
 
 import json
 import random
@@ -6,71 +6,65 @@ import string
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
-from tempfile import TemporaryFile
+from collections.abc import Sequence
 
+import httpx
 import numpy as np
 
 from benchmarks import ours, wrk
-from benchmarks.feeder import after
+from benchmarks.feeder import Feeder, after
 from benchmarks.ingest import STEADY
+from benchmarks.lookups import FILL, SEARCHES_PER_S, filled
 from benchmarks.rig import Rig
 from benchmarks.usage import Stopwatch
+from benchmarks.workload import lookups
 from stream.core.settings import DEFAULT_FLOOR
 from tests.support.server_process import wait_until
 
-BUSY, SCRIPTS, FRESHNESS = "suggest at 2,000/s", "Redis scripts", "search to suggestion"
-HALF = "during ingest"
-_LOOKUPS_PER_S = 2_000
+BUSY, SCRIPTS = "suggest at 5,000/s", "Redis scripts"
+FRESHNESS, RULES = "search to suggestion", "block to gone"
+HALF = "at half the top rate"
+_LOOKUPS_PER_S = 5_000
 _SLOW_US = 10_000
+_BLOCKS = 10
 
 
 def busy(rig: Rig) -> None:
-    """Paced lookups during ingest at half its top rate, at a tenth of it, and with none."""
-    top_per_s = rig.results.median(STEADY, ours.NAME, "searches/s")
-    for run in range(1, rig.runs + 1):
-        _during_ingest(rig, run, HALF, top_per_s / 2, at_once=rig.searches // 10)
-        _during_ingest(rig, run, "during light ingest", top_per_s / 10, at_once=0)
-    with ours.running(rig) as system:
-        # As many searches as the longer window held at half the rate.
-        system.fill(rig.workload.searches(), int(top_per_s / 2 * rig.window_s))
-        for run in range(1, rig.runs + 1):
-            idle = _paced(rig, system, run, lambda done: wait_until(done, "the lookups", 600))
-            rig.results.add(BUSY, "idle", idle)
+    """Paced lookups, with light ingest and with half the rate at which the store was filled."""
+    system = filled(rig).system
+    half_per_s = rig.results.median(FILL, ours.NAME, "searches/s") / 2
+    for name, per_s in (f"at {SEARCHES_PER_S} searches/s", SEARCHES_PER_S), (HALF, half_per_s):
+        with system.searched(per_s):
+            for run in range(1, rig.runs + 1):
+                rig.results.add(BUSY, name, _paced(rig, system, run))
 
 
-def _during_ingest(rig: Rig, run: int, name: str, per_s: float, at_once: int) -> None:
-    with (
-        ours.running(rig, windows=ours.windows(rig.short_windows_s)) as system,
-        system.feeder(rig.workload.searches(run)) as feeder,
-    ):
-        redis = system.redis.client
-        redis.config_set("slowlog-log-slower-than", _SLOW_US, "slowlog-max-len", 1_000_000)
-        # A big bucket, whose expiry falls in this warm-up and so in the scripts' times.
-        feeder.send_next(at_once, int(time.time() * 1000))
-        feeder.keep_pace(per_s, until=after(rig.window_s + 4))
-        stopwatch = Stopwatch(system.servers)
-        figures = _paced(rig, system, run, lambda done: feeder.keep_pace(per_s, until=done))
-        for part, cpu_us in stopwatch.cpu_us_each(1).items():
-            figures[part.replace("CPU µs", "cores")] = cpu_us / 1e6 / stopwatch.elapsed_s()
-        figures |= {"searches/s": per_s, "behind s": (feeder.sent - system.read()) / per_s}
-        rig.results.add(BUSY, name, figures)
-        rig.results.add(SCRIPTS, name, _script_times(redis))
-
-
-def _paced(
-    rig: Rig, system: ours.Ours, seed: int, meanwhile: Callable[[Callable[[], bool]], None]
-) -> dict[str, float]:
+def _paced(rig: Rig, system: ours.Ours, seed: int) -> dict[str, float]:
     queries = rig.workload.later_queries(rig.runs + seed)[: _LOOKUPS_PER_S * rig.seconds // 10]
-    paths = wrk.write_paths(rig.folder(), "/suggest?q=", queries)
+    paths = wrk.write_paths(rig.folder(), "/suggest?", lookups(queries))
     arguments = [system.endpoint.url, paths, str(_LOOKUPS_PER_S), str(rig.seconds)]
-    command = [sys.executable, "-m", "benchmarks.paced", *arguments]
-    with TemporaryFile() as output, subprocess.Popen(command, stdout=output) as client:
-        meanwhile(lambda: client.poll() is not None)
-        if client.returncode:
-            raise RuntimeError("a paced lookup failed")
-        output.seek(0)
-        return _percentiles(json.load(output))
+    stopwatch, before = Stopwatch(system.servers), system.read()
+    output = subprocess.check_output([sys.executable, "-m", "benchmarks.paced", *arguments])
+    figures = {"searches/s": (system.read() - before) / stopwatch.elapsed_s()}
+    for part, cpu_us in stopwatch.cpu_us_each(1).items():
+        figures[part.replace("CPU µs", "cores")] = cpu_us / 1e6 / stopwatch.elapsed_s()
+    figures["staleness s"] = system.endpoint.metrics()["querygram_staleness_seconds"]
+    return _percentiles(json.loads(output)) | figures
+
+
+def scripts(rig: Rig) -> None:
+    """How long Redis is held up at half the steady rate, while a big bucket of votes expires."""
+    per_s = rig.results.median(STEADY, ours.NAME, "searches/s") / 2
+    for run in range(1, rig.runs + 1):
+        with (
+            ours.running(rig, windows=ours.windows(rig.short_windows_s)) as system,
+            system.feeder(rig.workload.searches(run)) as feeder,
+        ):
+            redis = system.redis.client
+            redis.config_set("slowlog-log-slower-than", _SLOW_US, "slowlog-max-len", 1_000_000)
+            feeder.send_next(rig.searches // 10, int(time.time() * 1000))
+            feeder.keep_pace(per_s, until=after(rig.window_s + 4 + rig.seconds))
+            rig.results.add(SCRIPTS, HALF, _script_times(redis))
 
 
 def _script_times(redis) -> dict[str, float]:
@@ -89,29 +83,61 @@ def _script_times(redis) -> dict[str, float]:
 
 
 def freshness(rig: Rig) -> None:
-    """From producing the searches that lift a new query to the floor, until /suggest has it."""
-    letters = random.Random(0)
-    with ours.running(rig, settle=0) as system, system.feeder() as feeder:
-
-        def delays_ms(searches: int) -> list[float]:
-            waiting: dict[str, float] = {}
-            delays, next_due, stuck = [], after(0), after(searches + 60)
-            while len(delays) < searches:
-                if stuck():
-                    raise TimeoutError(f"{len(waiting)} searches were never suggested")
-                if next_due() and len(delays) + len(waiting) < searches:
-                    query = "".join(letters.choices(string.ascii_lowercase, k=12))
-                    waiting[query], next_due = time.monotonic(), after(letters.uniform(0, 0.08))
-                    feeder.send((feeder.sent, query) for _ in range(DEFAULT_FLOOR))
-                for query in list(waiting):
-                    if query in system.endpoint.suggest(query[:-2]):
-                        delays.append((time.monotonic() - waiting.pop(query)) * 1000)
-                time.sleep(0.005)
-            return delays
-
-        delays_ms(1)  # The producer connects, and the worker gets its partitions.
+    """From producing the searches that lift a new query to the floor, until /suggest has it, with
+    `settle` 0. Then from sending a block on it, until no process offers it."""
+    system = filled(rig).system
+    system.restart_worker(settle=0)
+    new_queries: list[str] = []
+    with system.feeder(rig.further_searches) as feeder:
+        # The producer connects, and the worker gets its partitions.
+        _delays_ms(system, feeder, 1, new_queries)
         for _ in range(rig.runs):
-            rig.results.add(FRESHNESS, ours.NAME, _percentiles(delays_ms(25 * rig.seconds)))
+            delays = _delays_ms(system, feeder, 25 * rig.seconds, new_queries)
+            rig.results.add(FRESHNESS, ours.NAME, _percentiles(delays))
+    system.restart_worker()
+    with system.searched(SEARCHES_PER_S):
+        for _ in range(rig.runs):
+            delays = [_block_ms(rig, system, new_queries.pop()) for _ in range(_BLOCKS)]
+            rig.results.add(RULES, ours.NAME, {"p50 ms": np.median(delays), "most ms": max(delays)})
+
+
+def _delays_ms(system: ours.Ours, feeder: Feeder, count: int, made: list[str]) -> list[float]:
+    letters = random.Random(len(made))
+    waiting: dict[str, float] = {}
+    delays, next_due, stuck = [], after(0), after(count + 60)
+    others, start = 0, time.monotonic()
+    while len(delays) < count:
+        if stuck():
+            raise TimeoutError(f"{len(waiting)} searches were never suggested")
+        due = int(SEARCHES_PER_S * (time.monotonic() - start))
+        feeder.send_next(due - others)
+        others = due
+        if next_due() and len(delays) + len(waiting) < count:
+            made.append(query := "".join(letters.choices(string.ascii_lowercase, k=12)))
+            waiting[query], next_due = time.monotonic(), after(letters.uniform(0, 0.08))
+            feeder.send((feeder.sent, query) for _ in range(DEFAULT_FLOOR))
+        for query in list(waiting):
+            if query in system.endpoint.suggest(query[:-2]):
+                delays.append((time.monotonic() - waiting.pop(query)) * 1000)
+        time.sleep(0.005)
+    return delays
+
+
+def _block_ms(rig: Rig, system: ours.Ours, query: str) -> float:
+    def is_offered() -> bool:
+        # New connections go to the processes in turn.
+        url, typed = f"{system.endpoint.url}/suggest", {"q": query[:-2]}
+        return any(
+            query in httpx.get(url, params=typed, trust_env=False, verify=False).text
+            for _ in range(rig.processes)
+        )
+
+    if not is_offered():
+        raise RuntimeError(f"{query} isn't suggested, so its block can't be timed")
+    start = time.monotonic()
+    system.endpoint.http.post("/rules", json={"action": "block", "text": query}).raise_for_status()
+    wait_until(lambda: not is_offered(), "the block to act")
+    return (time.monotonic() - start) * 1000
 
 
 def _percentiles(times_ms: Sequence[float]) -> dict[str, float]:

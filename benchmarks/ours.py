@@ -1,25 +1,29 @@
 """querygram as it runs in production: a worker, an endpoint and a Redis, each its own process."""
 
 import os
+import re
 import secrets
+import subprocess
 import sys
+import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Self
 
 import httpx
+import psutil
 
 from benchmarks.feeder import Feeder
 from benchmarks.rig import Rig
-from benchmarks.usage import Stopwatch
+from benchmarks.usage import Stopwatch, cpu_s
 from benchmarks.workload import Search
 from tests.support.ports import HOST, free_port
 from tests.support.prometheus import totals
 from tests.support.redis_servers import BINARIES, RedisServer
-from tests.support.server_process import ServerProcess, answers
+from tests.support.server_process import ServerProcess, answers, wait_until
 
 NAME = "querygram"
 BACKLOG = 30_000
@@ -29,7 +33,8 @@ QUERYGRAM = Path(sys.executable).with_name("querygram")
 def environment(settings: dict[str, object]) -> dict[str, str]:
     """These settings, and none from the shell."""
     variables = {f"QUERYGRAM_{name.upper()}": str(value) for name, value in settings.items()}
-    return {"PATH": os.environ["PATH"], **variables}
+    kept = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
+    return kept | variables
 
 
 class Program(ServerProcess):
@@ -41,14 +46,27 @@ class Program(ServerProcess):
         super().__init__(
             directory,
             [QUERYGRAM, command],
-            # Many times over, to reach each of its processes.
-            lambda: all(answers(f"{self.url}/readyz") for _ in range(30)),
+            self._is_up,
             environment(settings),
         )
 
     def start(self, timeout_s: float = 600) -> Self:
         """An endpoint is slow to load the largest store."""
         return super().start(timeout_s)
+
+    def _is_up(self) -> bool:
+        """Connections go only to processes that have started, so wait until all are quiet."""
+        if not answers(f"{self.url}/readyz"):
+            return False
+        before = cpu_s(self.pid)
+        time.sleep(0.5)
+        return cpu_s(self.pid) - before < 0.2
+
+    @property
+    def builder(self) -> psutil.Process:
+        return psutil.Process(
+            int(re.findall(r"builder is process (\d+)", self.log.read_text())[-1])
+        )
 
     def metrics(self) -> Counter[str]:
         return totals(self.http.get("/metrics").raise_for_status().text)
@@ -66,18 +84,43 @@ class Ours:
             "topic": topic,
             "redis_url": redis.url,
             "voter_key": secrets.token_hex(),
+            "token": secrets.token_hex(),
             **settings,
         }
         self._last_read = 0
         self.worker = Program(rig.folder(), "worker", self._settings)
-        self.endpoint = self.new_endpoint(processes=1)
-        self.servers = {"worker": self.worker, "Redis": redis, "endpoint": self.endpoint}
+        self.endpoint = Program(rig.folder(), "serve", self._settings)
+        self.endpoint.http.headers["authorization"] = f"Bearer {self._settings['token']}"
 
-    def new_endpoint(self, processes: int) -> Program:
-        return Program(self._rig.folder(), "serve", {**self._settings, "processes": processes})
+    @property
+    def servers(self) -> dict[str, ServerProcess]:
+        """The endpoint's figures include its builder's."""
+        return {"worker": self.worker, "Redis": self.redis, "endpoint": self.endpoint}
 
-    def feeder(self, searches: Iterable[Search] = ()) -> Feeder:
-        return Feeder(self._rig.kafka.address, self._topic, searches)
+    def restart_worker(self, **settings: object) -> None:
+        self.worker.stop()
+        self.worker = Program(self._rig.folder(), "worker", self._settings | settings).start()
+
+    def command(self, *arguments: object) -> None:
+        command = [QUERYGRAM, *map(str, arguments)]
+        own = environment(self._settings)
+        subprocess.run(command, cwd=self._rig.folder(), env=own, check=True, stdout=subprocess.PIPE)
+
+    def catch_up(self) -> None:
+        """Returns once lookups show all that Redis holds."""
+        wait_until(lambda: self.endpoint.http.get("/top").is_success, "the builder", 900)
+
+    def feeder(self, searches: Iterable[Search] = (), segments: Sequence[str] = ()) -> Feeder:
+        return Feeder(self._rig.kafka.address, self._topic, searches, segments)
+
+    @contextmanager
+    def searched(self, per_s: float, segments: Sequence[str] = ()) -> Iterator[None]:
+        """Within this the counts are changing, and afterwards they are at rest again."""
+        before = self.read()
+        with self.feeder(self._rig.further_searches, segments) as feeder, feeder.pacing(per_s):
+            wait_until(lambda: self.read() > before, "the counts to change")
+            yield
+        wait_until(lambda: self.read() >= before + feeder.sent, "the last searches", 300)
 
     def read(self) -> int:
         metrics = self.worker.metrics()
@@ -94,12 +137,14 @@ class Ours:
     def used_memory(self) -> int:
         return self.redis.client.info("memory")["used_memory"]
 
-    def fill(self, searches: Iterable[Search], total: int) -> dict[str, float]:
+    def fill(
+        self, searches: Iterable[Search], total: int, segments: Sequence[str] = ()
+    ) -> dict[str, float]:
         """Counts `total` searches, and says what each cost."""
-        empty = self.used_memory()
+        empty, before = self.used_memory(), self.read()
         stopwatch = Stopwatch(self.servers)
-        with self.feeder(islice(searches, total)) as feeder:
-            feeder.keep_busy(self.read, BACKLOG, until=self.has_read(total))
+        with self.feeder(islice(searches, total), segments) as feeder:
+            feeder.keep_busy(lambda: self.read() - before, BACKLOG, self.has_read(before + total))
         return {
             "searches/s": total / stopwatch.elapsed_s(),
             **with_total(stopwatch.cpu_us_each(total)),
@@ -127,5 +172,9 @@ def running(rig: Rig, **settings: object) -> Iterator[Ours]:
     with rig.topic() as topic, new_redis(rig) as redis:
         rig.results.about["Redis"] = redis.client.info("server")["redis_version"]
         ours = Ours(rig, topic, redis, settings)
-        with ours.worker, ours.endpoint:
-            yield ours
+        ours.worker.start()
+        try:
+            with ours.endpoint:
+                yield ours
+        finally:
+            ours.worker.stop()

@@ -39,7 +39,8 @@ async def _connection(url: str, paths: Iterator[str], times: list[float]) -> lis
 
 
 async def _main(url: str, file: str, per_s: str, seconds: str) -> None:
-    paths = cycle(Path(file).read_text().splitlines())
+    listed = cycle(Path(file).read_text().splitlines())
+    paths = (f"{path}&n={number}" for number, path in enumerate(listed, time.time_ns()))
     start = time.monotonic() + 0.5
     times = [start + number / int(per_s) for number in range(int(per_s) * int(seconds))]
     each = (_connection(url, paths, times[n::_CONNECTIONS]) for n in range(_CONNECTIONS))

@@ -1,16 +1,18 @@
 -- For wrk: requests each path in a file in turn, and ends with one line of JSON.
-local requests, sent = {}, 0
+-- Each request gets a number of its own, from the second argument on, so no URL comes twice.
+local starts, sent, first, ending = {}, 0, 0, ""
 
 function init(args)
-  local ending = " HTTP/1.1\r\nHost: " .. wrk.headers["Host"] .. "\r\n\r\n"
+  ending = " HTTP/1.1\r\nHost: " .. wrk.headers["Host"] .. "\r\n\r\n"
+  first = tonumber(args[2])
   for path in io.lines(args[1]) do
-    requests[#requests + 1] = "GET " .. path .. ending
+    starts[#starts + 1] = "GET " .. path .. "&n="
   end
 end
 
 function request()
   sent = sent + 1
-  return requests[(sent - 1) % #requests + 1]
+  return starts[(sent - 1) % #starts + 1] .. (first + sent) .. ending
 end
 
 function done(summary, latency)

@@ -1,14 +1,15 @@
 """What all benchmarks of one command share: options, workload, broker and results."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
+from typing import Any
 
 from benchmarks.results import Results
-from benchmarks.workload import Workload
+from benchmarks.workload import Search, Workload
 from tests.support.apache_kafka import ApacheKafka
 
 PARTITIONS = 4
@@ -20,6 +21,8 @@ class Rig:
     log: list[str]
     results: Results
     cleanup: ExitStack
+    # Removed at the end.
+    scratch: Path
     runs: int
     searches: int
     seconds: int
@@ -28,13 +31,35 @@ class Rig:
     redis: str
     append_only: bool
     entity_model: Path | None
+    titles: int
+    catalogue: Path | None
+    solr: bool
+    # What several benchmarks use, and only the first has to make.
+    shared: dict[str, Any] = field(default_factory=dict)
+
+    def share(self, server: AbstractContextManager[Any]) -> Any:
+        """Starts a server that runs until `stop_shared`."""
+        if "servers" not in self.shared:
+            # The broker was started before them, and so is stopped after them.
+            self.kafka  # noqa: B018
+            self.shared["servers"] = self.cleanup.enter_context(ExitStack())
+        return self.shared["servers"].enter_context(server)
+
+    def stop_shared(self) -> None:
+        self.shared.get("servers", ExitStack()).close()
+        self.shared.clear()
+
+    @cached_property
+    def further_searches(self) -> Iterator[Search]:
+        """One stream for all, since a search that is sent again changes no count."""
+        return self.workload.searches(1_000)
 
     @property
     def short_windows_s(self) -> tuple[int, int]:
         return self.window_s // 2, self.window_s
 
     def folder(self) -> Path:
-        return Path(self.cleanup.enter_context(TemporaryDirectory(prefix="querygram-")))
+        return Path(mkdtemp(prefix="querygram-", dir=self.scratch))
 
     @cached_property
     def kafka(self) -> ApacheKafka:

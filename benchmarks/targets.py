@@ -4,12 +4,14 @@ from operator import ge, le
 from typing import NamedTuple
 
 from benchmarks.ingest import STEADY, WITH_ENTITIES
-from benchmarks.latency import BUSY, FRESHNESS, HALF, SCRIPTS
-from benchmarks.lookups import FILL, REAL_LOG, TENFOLD, UNCACHED, WARM
+from benchmarks.kinds import BOUNDED_KINDS, KINDS, PLAIN, WORST, WORST_TEXTS
+from benchmarks.latency import BUSY, FRESHNESS, HALF, RULES, SCRIPTS
+from benchmarks.lookups import FILL, MEMORY, REAL_LOG, SEEDING, SUGGEST, TENFOLD, WITH_CATALOGUE
 from benchmarks.ours import NAME
 from benchmarks.peers.launch import PEERS
 from benchmarks.peers.solr_suggesters import NAMES as SOLR
 from benchmarks.results import Results, number, table
+from benchmarks.segments import MANY, ONE, SEGMENTS
 
 
 class Target(NamedTuple):
@@ -31,16 +33,27 @@ TARGETS = [
     Target(STEADY, NAME, "CPU µs", _MOST, 65),
     Target(STEADY, NAME, "CPU µs", _MOST, 1 / 25, PEERS["faust"].name),
     Target(STEADY, WITH_ENTITIES, "searches/s", _LEAST, 0.5, NAME),
-    *(Target(WARM, NAME, "requests/s", _LEAST, 2, solr) for solr in SOLR.values()),
-    *(Target(WARM, NAME, "p99 ms", _MOST, 1, solr) for solr in SOLR.values()),
+    *(
+        Target(benchmark, NAME, figure, bound, value, solr)
+        for benchmark in (SUGGEST, WITH_CATALOGUE)
+        for figure, bound, value in (("requests/s", _LEAST, 2), ("p99 ms", _MOST, 1))
+        for solr in SOLR.values()
+    ),
     Target(BUSY, HALF, "p99 ms", _MOST, 10),
     Target(SCRIPTS, HALF, "share under 10 ms", _LEAST, 0.999),
     Target(FRESHNESS, NAME, "p99 ms", _MOST, 500),
+    Target(RULES, NAME, "most ms", _MOST, 1_000),
     Target(FILL, NAME, "Redis B/search", _MOST, 175),
     Target(FILL, REAL_LOG, "Redis B/search", _MOST, 300),
     Target(FILL, TENFOLD, "CPU µs", _MOST, 1.5, NAME),
-    Target(WARM, TENFOLD, "server CPU µs", _MOST, 1.5, NAME),
-    Target(UNCACHED, TENFOLD, "server CPU µs", _MOST, 1.5, NAME),
+    Target(MEMORY, NAME, "B/gram", _MOST, 300),
+    Target(MEMORY, TENFOLD, "B/gram", _MOST, 300),
+    Target(SUGGEST, TENFOLD, "server CPU µs", _MOST, 1.3, NAME),
+    Target(SEGMENTS, MANY, "builder cores", _MOST, 2, ONE),
+    *(Target(KINDS, kind, "lookup µs", _MOST, 5, PLAIN) for kind in BOUNDED_KINDS),
+    *(Target(WORST, name, "ms", _MOST, 20) for name in WORST_TEXTS),
+    Target(SEEDING, NAME, "s, until served", _MOST, 60),
+    Target(SEEDING, NAME, "B/title", _MOST, 600),
 ]
 
 

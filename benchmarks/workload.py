@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from urllib.parse import quote_plus
 
 import numpy as np
 
@@ -46,12 +47,32 @@ class Workload:
         """The queries of further searches by the same crowd. Popular ones recur, as they do."""
         return [query for _, query in islice(self.searches(seed), 30_000)]
 
+    def titles(self, count: int) -> Iterator[str]:
+        """Like a shop's: a query, a few more of the queries' words, and a model number."""
+        chance = random.Random(0)
+        words = [word for query in self.queries for word in query.split()]
+        for _ in range(count):
+            code = f"{chance.choice('ABCDEFGHKMX')}{chance.randrange(10_000)}"
+            more = chance.choices(words, k=chance.randint(2, 6))
+            yield " ".join([chance.choice(self.queries), *more, code])
 
-def message(user: int, query: str) -> bytes:
-    return f'{{"query":{json.dumps(query)},"user":"u{user}"}}'.encode()
+
+def message(user: int, query: str, segment: str | None = None) -> bytes:
+    more = f',"segment":"{segment}"' if segment else ""
+    return f'{{"query":{json.dumps(query)},"user":"u{user}"{more}}}'.encode()
 
 
 def keystrokes(queries: Sequence[str]) -> list[str]:
     # Solr's FreeText suggester answers 500 to a text without a letter or digit.
     typed = (query for query in queries if re.match("[A-Za-z0-9]", query))
     return [query[:end] for query in typed for end in range(1, len(query) + 1)]
+
+
+def lookups(queries: Sequence[str]) -> list[str]:
+    """The parameters of each keystroke. A third of the searches name the one before them."""
+    return [
+        f"q={quote_plus(typed)}"
+        + f"&previous={quote_plus(queries[number - 1])}" * (number % 3 == 2)
+        for number, query in enumerate(queries)
+        for typed in keystrokes([query])
+    ]

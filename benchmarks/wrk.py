@@ -3,35 +3,30 @@
 import json
 import subprocess
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
-from urllib.parse import quote_plus
 
 from benchmarks.usage import Stopwatch
-from benchmarks.workload import keystrokes
 from tests.support.server_process import ServerProcess
 
 CONNECTIONS = 16
+_first_numbers = count(0, 100_000_000)
 
 
-def write_paths(folder: Path, route: str, queries: Sequence[str]) -> Path:
-    """A `{}` in the route is the request's number, which makes every URL new to a cache."""
+def write_paths(folder: Path, route: str, lookups: Sequence[str]) -> Path:
     file = folder / "paths.txt"
-    lines = (
-        f"{route.format(number)}{quote_plus(text)}\n"
-        for number, text in enumerate(keystrokes(queries))
-    )
-    file.write_text("".join(lines))
+    file.write_text("".join(f"{route}{parameters}\n" for parameters in lookups))
     return file
 
 
 def replay(
-    server: ServerProcess, url: str, route: str, queries: Sequence[str], seconds: float
+    server: ServerProcess, url: str, route: str, lookups: Sequence[str], seconds: float
 ) -> dict[str, float]:
-    paths = write_paths(server.directory, route, queries)
+    arguments = [write_paths(server.directory, route, lookups), str(next(_first_numbers))]
     script = Path(__file__).with_name("replay.lua")
     load = ["-t1", f"-c{CONNECTIONS}", f"-d{max(1, round(seconds))}s", "--timeout=30s"]
     stopwatch = Stopwatch({"server": server})
-    output = subprocess.check_output(["wrk", *load, "-s", script, url, "--", paths], text=True)
+    output = subprocess.check_output(["wrk", *load, "-s", script, url, "--", *arguments], text=True)
     summary = json.loads(output.splitlines()[-1])
     if summary["errors"]:
         raise RuntimeError(f"{summary['errors']} requests to {route} failed:\n{output}")

@@ -1,47 +1,54 @@
 """Solr's suggesters over HTTP, on the searches and keystrokes that our endpoint gets."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 from urllib.parse import urlsplit
 
 from benchmarks import wrk
-from benchmarks.lookups import NOVEL, WARM
 from benchmarks.rig import Rig
+from benchmarks.workload import lookups
 from stream.core.settings import DEFAULT_FLOOR
 from tests.support.solr import Solr
 
 NAMES = {
+    "wfst": "Solr 9.10.1 WFST",
     "freetext": "Solr 9.10.1 FreeText",
     "fst": "Solr 9.10.1 FST",
-    "wfst": "Solr 9.10.1 WFST",
+    "fuzzy": "Solr 9.10.1 FuzzyLookup",
+    "infix": "Solr 9.10.1 AnalyzingInfix",
 }
 
 
-def solr(rig: Rig) -> None:
+def warm_solr(rig: Rig) -> Solr:
+    """Started once, with the store's searches. Its suggesters stay as they were built."""
+    if "solr" in rig.shared:
+        return rig.shared["solr"]
     searches = list(islice(rig.workload.searches(), rig.searches))
     users = Counter(query.lower() for _, query in set(searches))
     weights = {query: count for query, count in users.items() if count >= DEFAULT_FLOOR}
-    with Solr(rig.folder(), log_requests=False, heap_mb=3000) as server:
-        server.index(weights.items())
-        server.build("fst")
-        server.build("wfst")
-        # FreeText takes no weights, so it gets every search.
-        server.index(query for _, query in searches)
-        server.build("freetext")
-        _check(server, weights)
+    server = rig.share(Solr(rig.folder(), log_requests=False, heap_mb=3000))
+    server.index(weights.items())
+    for suggester in NAMES.keys() - {"freetext"}:
+        server.build(suggester)
+    # FreeText takes no weights, so it gets every search.
+    server.index(query for _, query in searches)
+    server.build("freetext")
+    _check(server, weights)
+    # Until the JVM has compiled what it runs, most of which the five share. The fastest comes
+    # last, and goes on for as long as it gains.
+    warming = lookups(rig.workload.later_queries(100))
+    for suggester in [*NAMES, *reversed(NAMES)]:
+        rate = replay(server, suggester, warming, rig.seconds)["requests/s"]
+    while (again := replay(server, "wfst", warming, rig.seconds)["requests/s"]) > 1.05 * rate:
+        rate = again
+    rig.shared["solr"] = server
+    return server
 
-        def replay(suggester: str, queries: list[str], seconds: float) -> dict[str, float]:
-            route = f"{urlsplit(server.url).path}/suggest?suggest.dictionary={suggester}&q="
-            return wrk.replay(server, server.url, route, queries, seconds)
 
-        # Until the JVM has compiled what it runs, most of which the three share.
-        for suggester in [*NAMES, *NAMES]:
-            replay(suggester, rig.workload.later_queries(rig.runs + 1), rig.seconds)
-        for run in range(1, rig.runs + 1):
-            for suggester, name in NAMES.items():
-                later = rig.workload.later_queries(run)
-                rig.results.add(WARM, name, replay(suggester, later, rig.seconds))
-                rig.results.add(NOVEL, name, replay(suggester, rig.workload.novel, rig.seconds / 4))
+def replay(server: Solr, suggester: str, typed: Sequence[str], seconds: float) -> dict[str, float]:
+    route = f"{urlsplit(server.url).path}/suggest?suggest.dictionary={suggester}&"
+    return wrk.replay(server, server.url, route, typed, seconds)
 
 
 def _check(server: Solr, weights: dict[str, int]) -> None:
@@ -58,6 +65,8 @@ def _check(server: Solr, weights: dict[str, int]) -> None:
             ranked == heaviest[: 10 - (prefix in matches)]
             and len(matches.keys() & classed) == min(10, len(matches))
             and any(query.endswith(text) for text in continued)
+            and server.suggest("fuzzy", query)
+            and any(query.split()[-1] in text for text in server.suggest("infix", query))
         ):
             raise RuntimeError(f"Solr's suggestions for {query!r} are wrong")
-    print("Solr: all three suggesters answer the commonest queries rightly", flush=True)
+    print("Solr: all five suggesters answer the commonest queries rightly", flush=True)

@@ -10,7 +10,7 @@ from tests.support.maven import JAVA, class_path
 from tests.support.ports import HOST, free_port
 from tests.support.server_process import ServerProcess, answers
 
-SUGGESTERS = ("freetext", "fst", "wfst")
+SUGGESTERS = ("freetext", "fst", "wfst", "fuzzy", "infix")
 
 
 class Solr(ServerProcess):
@@ -47,7 +47,7 @@ class Solr(ServerProcess):
         return answers(f"{self.url}/schema/name")
 
     def index(self, titles: Iterable[str | tuple[str, int]]) -> None:
-        """Makes these the documents: titles, or titles with weights for the FST suggesters."""
+        """Makes these the documents: titles, or titles with weights for all but FreeText."""
         weighted = ((title, 1) if isinstance(title, str) else title for title in titles)
         documents = [
             {"id": number, "title": title, "weight": weight}

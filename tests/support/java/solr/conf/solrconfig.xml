@@ -34,6 +34,25 @@
       <str name="weightField">weight</str>
       <str name="buildOnStartup">false</str>
     </lst>
+    <lst name="suggester">
+      <str name="name">fuzzy</str>
+      <str name="lookupImpl">FuzzyLookupFactory</str>
+      <str name="dictionaryImpl">DocumentDictionaryFactory</str>
+      <str name="field">title</str>
+      <str name="weightField">weight</str>
+      <str name="suggestAnalyzerFieldType">words</str>
+      <str name="buildOnStartup">false</str>
+    </lst>
+    <lst name="suggester">
+      <str name="name">infix</str>
+      <str name="lookupImpl">AnalyzingInfixLookupFactory</str>
+      <str name="dictionaryImpl">DocumentDictionaryFactory</str>
+      <str name="field">title</str>
+      <str name="weightField">weight</str>
+      <str name="suggestAnalyzerFieldType">words</str>
+      <str name="highlight">false</str>
+      <str name="buildOnStartup">false</str>
+    </lst>
   </searchComponent>
   <requestHandler name="/suggest" class="solr.SearchHandler">
     <lst name="defaults">
