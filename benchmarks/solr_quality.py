@@ -67,10 +67,8 @@ def main(file, sample, random_seed, background, open_log) -> None:
             server.build(suggester)
             connection.close()
             total = score(partial(lines, suggester), trials, tokenizer)
-            click.echo(
-                f"{NAMES[suggester]}, {note}: MRR@10 {total.reciprocal_ranks / total.prefixes:.3f}, "
-                f"keystrokes saved {1 - total.keys / total.characters:.1%}"
-            )
+            mrr, saved = total.reciprocal_ranks / total.prefixes, 1 - total.keys / total.characters
+            click.echo(f"{NAMES[suggester]}, {note}: MRR@10 {mrr:.3f}, keys saved {saved:.1%}")
 
         sentences = background.read_text("utf-8").splitlines() if background else []
         server.index([*texts, *filter(None, sentences)])

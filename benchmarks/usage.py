@@ -38,7 +38,7 @@ def memory_mb(pid: int) -> float:
     folder = next(Path(f.path).parent for f in parent.open_files() if _INDEX_FOLDER in f.path)
     maps = (mapped for process in processes for mapped in process.memory_maps())
     # A file that was deleted but is still mapped takes memory too.
-    own = sum(m.pss for m in maps if _INDEX_FOLDER not in m.path or not os.path.exists(m.path))
+    own = sum(m.pss for m in maps if _INDEX_FOLDER not in m.path or not Path(m.path).exists())
     used_kb = subprocess.run(["du", "-sk", folder], capture_output=True).stdout.split()[0]
     return (own + int(used_kb) * 1024) / 1e6
 
