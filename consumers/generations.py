@@ -1,36 +1,62 @@
 """`reset` and `rebuild` make a new generation of counts beside the live one, then switch."""
 
-import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
 from msgspec.structs import replace
 
 from consumers.embedded.data_dir import kept_secret
-from stream.core.settings import Settings
+from stream.core.errors import QuerygramError, UnavailableError
+from stream.core.settings import DEFAULT_FLOOR, Settings
+from stream.counting.kept_files import drop_old_files
+from stream.counting.mending import GENERATIONS_LEASE_S, generations_lease, retire_others
 from stream.counting.voters import Voters
+from stream.store.lease import Lease
 from stream.store.store import FORMAT_VERSION, Store, Stored
 
-# Long enough for every process to notice the switch and stop writing to the old keys.
-_LET_GO_S = 1.5
+
+class Succession:
+    def __init__(self, store: Store, settings: Settings, lease: Lease) -> None:
+        key, stored = kept_secret(settings, "voter_key"), store.stored
+        self._store, self._settings, self._lease = store, settings, lease
+        # The stored settings, changed by the given ones, with empty keys to count into.
+        self.target = replace(
+            stored,
+            format=FORMAT_VERSION,
+            shape=settings.shape_over(stored.shape),
+            key_fingerprint=Voters(key).fingerprint if key else None,
+            generation=stored.generation + 1,
+            heir_of=None,
+            earlier_shape=None,
+            recounted=[],
+        )
+
+    async def switch_to(self, target: Stored) -> None:
+        store = self._store
+        await store.refresh()
+        # Only a command that serves may lower the floor.
+        floor = store.stored.floor
+        floor = max(self._settings.min_users or floor, min(floor, DEFAULT_FLOOR))
+        await self._lease.check()
+        await store.save(replace(target, floor=floor))
+        # It has happened. Whatever can't be cleared away now, the next process will.
+        with suppress(UnavailableError):
+            await retire_others(store)
+            await drop_old_files(store)
 
 
-async def next_generation(store: Store, settings: Settings) -> Stored:
-    """The stored settings, changed by the given ones, with empty keys to count into."""
-    key = kept_secret(settings, "voter_key")
-    target = replace(
-        store.stored,
-        format=FORMAT_VERSION,
-        shape=settings.shape_over(store.stored.shape),
-        floor=store.floor_under(settings),
-        key_fingerprint=Voters(key).fingerprint if key else None,
-        generation=store.stored.generation + 1,
-    )
-    # A rebuild that was stopped may have left some.
-    await store.shards_of(target).delete()
-    return target
-
-
-async def switch_to(store: Store, target: Stored) -> None:
-    old = store.shards
-    await store.save(target)
-    await asyncio.sleep(_LET_GO_S)
-    await old.delete()
+@asynccontextmanager
+async def succession(store: Store, settings: Settings) -> AsyncIterator[Succession]:
+    """One at a time. It waits long enough to outlast one that was killed."""
+    lease = generations_lease(store)
+    async with lease.held(GENERATIONS_LEASE_S + 2) as held:
+        if not held:
+            raise QuerygramError("another `rebuild` or `reset` is running: try again when it ends")
+        await retire_others(store)
+        try:
+            yield Succession(store, settings, lease)
+        except BaseException:
+            with suppress(UnavailableError):
+                await lease.check()
+                await retire_others(store)
+            raise

@@ -2,19 +2,22 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 import msgspec
+from msgspec.structs import replace
 
 from consumers.opening import voters_of
-from stream.core.errors import QuerygramError
+from stream.core.errors import QuerygramError, UnavailableError
+from stream.core.search import DEFAULT_SEGMENT
 from stream.core.settings import Settings
-from stream.counting.forgetting import remove_votes
+from stream.counting.forgetting import unfinished
+from stream.counting.mending import mend, tidy
 from stream.rules.naming import name_of
 from stream.rules.rule import Rule
+from stream.rules.screen import Screen
 from stream.store.store import Store
-
-# By then every worker has the rule, and the votes that it had already sent have landed.
-_SPREAD_S = 1.0
+from stream.text.tokenizer import Tokenizer
 
 
 class RuleList(msgspec.Struct, forbid_unknown_fields=True):
@@ -25,13 +28,23 @@ class RuleList(msgspec.Struct, forbid_unknown_fields=True):
 
 class Added(msgspec.Struct, omit_defaults=True):
     added: int
-    # Of a forgotten user, votes. Of a forgotten text, grams.
+    # For `forget`: the votes that this request removed, and whether none is left.
     removed: int | None = None
+    finished: bool | None = None
     note: str | None = None
 
 
 def listed(store: Store) -> RuleList:
-    return RuleList(sorted(store.rules.values(), key=lambda r: (r.action, r.segment or "", r.text)))
+    return _in_order(store.rules.values())
+
+
+async def listed_with_progress(store: Store) -> RuleList:
+    await store.refresh()
+    rules, pending = store.rules, await unfinished(store)
+    return _in_order(
+        replace(rule, finished=name not in pending) if _forgets(rule) else rule
+        for name, rule in rules.items()
+    )
 
 
 def parse_rules(text: bytes) -> list[Rule]:
@@ -59,30 +72,72 @@ async def add_rules(
 ) -> Added:
     """The rules act at once. If any forget something, this returns when its votes are gone."""
     await store.save_rules(await asyncio.to_thread(_by_name, store, rules))
-    forgets = [rule for rule in rules if rule.action.startswith("forget")]
+    result = Added(len(rules), note=await asyncio.to_thread(_hidden_pin, store, rules))
+    forgets = list(filter(_forgets, rules))
     if not forgets:
-        return Added(len(rules))
-    await asyncio.sleep(_SPREAD_S)
-    result = Added(len(rules))
-    async for share, result.removed in remove_votes(store, forgets):
-        on_progress(share)
+        return result
+    try:
+        result.removed, result.finished = await mend(store, on_progress), True
+        await tidy(store)
+    except UnavailableError as error:
+        # The rule stands, so this is no refusal.
+        result.finished, result.note = False, f"{error}; the removal will go on by itself"
+        return result
     if store.stored.shape.count == "searches" and any(r.action == "forget-user" for r in forgets):
         result.note = (
             'under count = "searches" a vote doesn\'t tell its user, so the old ones stay until '
-            "they expire, or until `querygram rebuild`"
+            "they expire"
         )
     return result
 
 
 async def remove_rules(store: Store, rules: list[Rule]) -> None:
     await store.refresh()
-    named = _by_name(store, rules)
+    named, held = _by_name(store, rules), _held_names(store)
     for name, rule in named.items():
-        if name not in store.rules:
+        if name not in held:
             where = f" in the segment {rule.segment!r}" if rule.segment else ""
             raise QuerygramError(f"there is no {rule.action} rule for {rule.text!r}{where}")
-    await store.save_rules(dict.fromkeys(named))
+    await store.save_rules(dict.fromkeys(own for name in named for own in held[name]))
+
+
+def _forgets(rule: Rule) -> bool:
+    return rule.action.startswith("forget")
+
+
+def _in_order(rules: Iterable[Rule]) -> RuleList:
+    return RuleList(sorted(rules, key=lambda r: (r.action, r.segment or "", r.text)))
 
 
 def _by_name(store: Store, rules: Iterable[Rule]) -> dict[str, Rule]:
-    return {name_of(rule, store.stored.shape): rule for rule in rules}
+    return {name_of(rule, store.stored.shape): replace(rule, finished=None) for rule in rules}
+
+
+def _held_names(store: Store) -> dict[str, list[str]]:
+    """For each rule's name today, those it is stored under: words were folded differently once."""
+    held: dict[str, list[str]] = {}
+    for name, rule in store.rules.items():
+        held.setdefault(name, []).append(name)
+        with suppress(QuerygramError):
+            plain = replace(rule, segment=rule.segment or None)
+            held.setdefault(name_of(plain, store.stored.shape), []).append(name)
+    return held
+
+
+def _hidden_pin(store: Store, added: list[Rule]) -> str | None:
+    """A note if these rules leave a pin without effect."""
+    rules = list(store.rules.values())
+    hiding = [rule for rule in rules if rule.action in ("block", "forget-text")]
+    pins = [rule for rule in rules if rule.action == "pin"]
+    for own_pins, own_hiding in (
+        ([rule for rule in added if rule.action == "pin"], hiding),
+        (pins, [rule for rule in added if rule.action in ("block", "forget-text")]),
+    ):
+        for segment in {rule.segment for rule in own_pins + own_hiding} if own_pins else ():
+            name = segment or DEFAULT_SEGMENT
+            tokenizer = Tokenizer(store.stored.shape.language_of(name))
+            screen = Screen(own_hiding, name, tokenizer, profanity=False)
+            for pin in (pin for pin in own_pins if pin.segment in (None, segment)):
+                if screen.blocked(" ".join(tokenizer.words(pin.text))):
+                    return f'the pin "{pin.text}" stays hidden while a rule blocks some of it'
+    return None

@@ -8,6 +8,9 @@ from typing import NoReturn
 
 from consumers.metrics import declared as metrics
 from stream.core.errors import UnavailableError
+from stream.counting.kept_files import drop_old_files
+from stream.counting.mending import mend, tidy
+from stream.store import kept_seeds
 from stream.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -15,6 +18,7 @@ log = logging.getLogger(__name__)
 RETRY_S = 0.5
 _REPEAT_WARNING_S = 30
 _GAUGES_EVERY_S = 2
+_MEND_EVERY_S = 0.5
 _warned_at: dict[str, float] = {}
 
 
@@ -38,7 +42,10 @@ async def repeat(step: Callable[[], Awaitable[float | None]], every_s: float = 0
 
 
 async def keep_store(store: Store) -> None:
-    """Remove dead votes, back up the rules and watch Redis. Any number of processes may."""
+    """Remove dead votes, finish what was cut short, keep the backups and watch Redis.
+
+    Any number of processes may.
+    """
 
     async def sweep() -> float:
         return await store.shards.sweep(metrics.expiry_backlog.set)
@@ -53,6 +60,19 @@ async def keep_store(store: Store) -> None:
         metrics.redis_memory.set(sum(info["used_memory"] for info in infos))
         metrics.redis_memory_limit.set(sum(info["maxmemory"] for info in infos))
 
+    async def finish_work() -> None:
+        await mend(store)
+        await tidy(store)
+
+    async def keep_archive() -> None:
+        if store.archive and store.exists:
+            await kept_seeds.restore(store.connection, store.records, store.archive)
+            await drop_old_files(store)
+
     await asyncio.gather(
-        repeat(sweep), repeat(watch_redis, _GAUGES_EVERY_S), repeat(store.records.back_up, 1)
+        repeat(sweep),
+        repeat(finish_work, _MEND_EVERY_S),
+        repeat(keep_archive, 1),
+        repeat(watch_redis, _GAUGES_EVERY_S),
+        repeat(store.records.back_up, 1),
     )

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from itertools import chain
 
 import click
+from msgspec.structs import replace
 
 from consumers.cli.file_options import file_options
 from consumers.cli.options import json_option, segment_option, with_settings
@@ -15,16 +17,18 @@ from consumers.drops import is_routine, why_most_are_dropped
 from consumers.logs import printable
 from consumers.opening import voters_of
 from consumers.status import floor_note
-from stream.core.errors import QuerygramError
+from stream.core.errors import QuerygramError, UnavailableError
 from stream.core.search import DEFAULT_SEGMENT, Drop, Reason, Search
 from stream.core.settings import Settings
 from stream.core.shape import format_window
 from stream.counting.analyzer import Analyzer
 from stream.counting.intake import Intake
-from stream.counting.loading import load_rows, newest_time_ms
+from stream.counting.loading import Keep, load_file, load_rows, newest_time_ms
+from stream.counting.mending import mend
+from stream.counting.pipeline import ReplacedError
 from stream.reading.files import LogFile
 from stream.store import ledger
-from stream.store.checkpoint import COUNTED, Tally
+from stream.store.checkpoint import COUNTED, Checkpoint, Tally
 from stream.store.store import Store
 
 
@@ -45,7 +49,7 @@ def load(
 ) -> None:
     """Count log FILES: CSV, TSV, xlsx, JSON Lines, plain lists or servers' logs; - is stdin.
 
-    Loading a file again changes no count.
+    Loading a file again changes no count, and if it has grown only its new rows add any.
     """
     tally: Tally = Counter()
     # The first bad row for each reason.
@@ -57,14 +61,28 @@ def load(
         voters, shape = await voters_of(store, settings), store.stored.shape
         analyzer = Analyzer(shape, settings.entity_model)
         shift_ms = 0 if newest_ms is None else store.clock_ms() - newest_ms
+        generation = store.stored.generation
+        await mend(store)
         await store.shards.sweep()
+        before = await ledger.read_files(store.shards)
         for log in logs:
-            intake = Intake(voters, shape, f"file:{log.digest.hex()}", shift_ms)
-            counted = await _count_file(store, log, segment, intake, analyzer, settings, samples)
-            tally.update(counted)
-            await ledger.add_file(
-                store.shards, log.digest + (segment or "").encode(), log.name, counted
+            key = (log.digest + (segment or "").encode()).hex()
+            by_prefix = key not in before or before[key].voters_by_prefix
+            source = None if by_prefix else f"file:{log.digest.hex()}"
+            intake = Intake(voters, shape, source, shift_ms)
+            counting = partial(
+                _count_file, store, log, segment, intake, analyzer, settings, samples
             )
+            try:
+                if store.stored.generation != generation:
+                    raise ReplacedError
+                tally.update((await load_file(store, key, log.name, by_prefix, counting)).tally)
+            except UnavailableError as error:
+                if isinstance(error, ReplacedError):
+                    await mend(store)
+                raise UnavailableError(
+                    f"{error}, so {log.name} may not be counted: run this command again"
+                ) from None
         if samples:
             await ledger.add_samples(store.connection, list(samples.values()))
         _refuse_if_nothing_counted(+tally, samples, shape.windows_s[-1])
@@ -73,6 +91,8 @@ def load(
 
     with ExitStack() as stack:
         logs = [stack.enter_context(open_log(path, settings)) for path in files]
+        for log in logs:
+            log.check_voters()
         newest_ms = (
             newest_time_ms(chain.from_iterable(log.rows() for log in logs)) if shift else None
         )
@@ -107,20 +127,26 @@ async def _count_file(
     analyzer: Analyzer,
     settings: Settings,
     samples: dict[Reason, ledger.Sample],
-) -> Tally:
+    keep: Keep | None,
+) -> Checkpoint:
     def sample(number: int, drop: Drop) -> None:
         if drop.reason not in samples and not is_routine(drop.reason):
             samples[drop.reason] = ledger.Sample(
                 drop.reason, drop.detail, f"{log.name}, row {number}"
             )
 
-    rows = _in_segment(log.rows(), segment) if segment else log.rows()
+    shape = store.stored.shape
+    if segment:
+        # Rows that name no segment are read in the syntax of the one that they are for.
+        shape = replace(shape, syntax=shape.syntax_of(segment))
+    rows = _in_segment(log.rows(shape), segment) if segment else log.rows(shape)
     with progress() as bar:
         task = bar.add_task(printable(log.name), total=log.size)
         return await load_rows(
             *(store, rows, intake, analyzer, settings.settle),
             on_drop=sample,
             on_piece=lambda: bar.update(task, completed=log.position),
+            keep=keep,
         )
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from consumers.cli.options import json_option, with_settings
 from consumers.cli.output import print_json
 from consumers.cli.stores import on_store
-from consumers.generations import next_generation, switch_to
+from consumers.generations import succession
 from stream.core.settings import Settings
 from stream.store import ledger, seeds
 from stream.store.store import Store
@@ -27,14 +27,16 @@ def reset(yes: bool, everything: bool, as_json: bool, settings: Settings) -> Non
         what = "counts, seeds and rules" if everything else "counts"
         if not yes:
             click.confirm(f"Delete all {what} in {store.connection.address}?", abort=True, err=True)
-        target = await next_generation(store, settings)
-        read = {source: c.offset for source, c in (await store.shards.checkpoints()).items()}
-        if everything:
-            await store.save_rules(dict.fromkeys(store.rules))
-            for info in await seeds.list_seeds(store.connection):
-                await seeds.remove_seed(store.connection, info.name, info.segment)
+        async with succession(store, settings) as change:
+            target = change.target
+            read = {source: c.offset for source, c in (await store.shards.checkpoints()).items()}
+            await change.switch_to(replace(target, starts={**target.starts, **read}))
         await ledger.clear_samples(store.connection)
-        await switch_to(store, replace(target, starts={**target.starts, **read}))
+        # Last, so that nothing is shown that a rule was hiding.
+        if everything:
+            for info in await seeds.list_seeds(store.connection):
+                await store.remove_seed(info.name, info.segment)
+            await store.save_rules(dict.fromkeys(store.rules))
 
     on_store(settings, start_again)
     if as_json:

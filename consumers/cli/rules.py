@@ -57,7 +57,7 @@ def forget(
 ) -> None:
     """Remove the votes of a user, or for a TEXT, and never count them again."""
     text = text or " ".join(words)
-    if user is not None and not text and not segment:
+    if user is not None and not text and segment is None:
         _add(settings, [], as_json, forgotten_user=user)
     elif text and user is None:
         _add(settings, [Rule("forget-text", text, segment)], as_json)
@@ -78,13 +78,13 @@ def rules(context: click.Context) -> None:
 @with_settings
 def list_rules(as_json: bool, settings: Settings) -> None:
     """List the rules."""
-    listed = on_store(settings, _listed)
+    listed = on_store(settings, operations.listed_with_progress)
     if as_json:
         print_json(listed)
     else:
-        print_table(
-            ["action", "text", "segment"], [(r.action, r.text, r.segment) for r in listed.rules]
-        )
+        removal = {None: None, True: "finished", False: "not finished"}
+        rows = [(r.action, r.text, r.segment, removal[r.finished]) for r in listed.rules]
+        print_table(["action", "text", "segment", "removal"], rows)
 
 
 @rules.command("export")
@@ -132,7 +132,7 @@ def _add(
     if as_json:
         print_json(result)
         return
-    scan = "" if result.removed is None else f" The scan removed {result.removed:,} votes or grams."
+    scan = "" if result.removed is None else f" Removed {result.removed:,} votes."
     click.echo(f"Added {_rules(result.added)}.{scan}")
     if result.note:
         note(f"Note: {result.note}.")

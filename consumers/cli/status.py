@@ -7,6 +7,7 @@ from consumers.cli.output import note, print_json, print_table
 from consumers.cli.stores import on_store
 from consumers.status import Status, floor_note, status_of, tally_of
 from stream.core.settings import Settings
+from stream.counting.migration import migrate
 from stream.store.keys import gram_and_segment
 from stream.store.seeds import list_seeds
 from stream.store.store import Store
@@ -20,6 +21,7 @@ def status(as_json: bool, settings: Settings) -> None:
 
     async def read(store: Store) -> Status:
         store.check(settings)
+        await migrate(store.shards)
         tally, shown = await tally_of(store), await store.shards.counts(store.floor_under(settings))
         segments = {gram_and_segment(name)[1] for name in shown}
         segments |= {seed.segment for seed in await list_seeds(store.connection)}
@@ -42,6 +44,7 @@ def status(as_json: bool, settings: Settings) -> None:
         ("Segments", ", ".join(now.segments) or "none"),
         ("Seeds", ", ".join(now.seeds) or "none"),
         ("Rules", f"{now.rules:,}"),
+        ("Forgetting", f"{now.forgetting:,} rules not finished" if now.forgetting else "finished"),
         *(("Bad message", f"{s.reason} at {s.where}: {s.detail}") for s in now.bad_messages[:5]),
     ]
     print_table(["", ""], rows)

@@ -1,6 +1,7 @@
 """How a command gets at the counts: those of the live store, or those of some files."""
 
 import tempfile
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -19,12 +20,15 @@ from stream.counting.intake import Intake
 from stream.counting.loading import load_rows, newest_time_ms
 from stream.counting.voters import Voters
 from stream.lookup.mirror import Mirror
+from stream.store import ledger
 from stream.store.backups import FileBackup
 from stream.store.checkpoint import Tally
 from stream.store.connection import Connection
 from stream.store.store import Store
 
 Result = TypeVar("Result")
+# More to read while the store is open.
+Also = Callable[[Store], Awaitable[None]]
 
 # The clock of a throwaway store stands still here, so that a report is the same on every run.
 _REPORT_TIME_MS = 2_000_000_000_000
@@ -57,14 +61,24 @@ async def mirror_of(store: Store, settings: Settings) -> Mirror:
     return mirror
 
 
-def live_mirror(settings: Settings) -> Mirror:
-    return on_store(settings, lambda store: mirror_of(store, settings))
+async def nothing_more(store: Store) -> None:
+    pass
+
+
+def live_mirror(settings: Settings, also: Also = nothing_more) -> Mirror:
+    async def read(store: Store) -> Mirror:
+        mirror = await mirror_of(store, settings)
+        await also(store)
+        return mirror
+
+    return on_store(settings, read)
 
 
 def mirror_of_rows(
     settings: Settings,
     rows: Iterable[Search | Drop],
     on_tally: Callable[[Tally], None] = lambda tally: None,
+    also: Also = nothing_more,
 ) -> Mirror:
     """Count rows in a throwaway store. The newest counts as now, and none is too old."""
     collect_seldom()
@@ -77,10 +91,14 @@ def mirror_of_rows(
             await store.create(settings)
             shape = store.stored.shape
             shift_ms = _REPORT_TIME_MS - (newest_time_ms(rows) or _REPORT_TIME_MS)
-            earliest_ms = _REPORT_TIME_MS - shape.windows_s[-1] * 1000 + 1
-            intake = Intake(Voters("throwaway"), shape, "file", shift_ms, earliest_ms)
+            intake = Intake(Voters("throwaway"), shape, None, shift_ms)
             analyzer = Analyzer(shape, settings.entity_model)
-            on_tally(await load_rows(store, rows, intake, analyzer, settings.settle))
+            counted = await load_rows(
+                store, rows, intake, analyzer, settings.settle, keeps_old=True
+            )
+            await ledger.add_file(store.shards, "", ledger.LoadedFile("", {}, counted.has_hits))
+            on_tally(Counter(counted.tally))
+            await also(store)
             return await mirror_of(store, settings)
         finally:
             await connection.close()

@@ -26,6 +26,7 @@ from stream.reports.options import ReportOptions
 from stream.reports.report import Report
 from stream.rules.rule import Rule
 from stream.store.picks import KEPT_DAYS
+from stream.store.totals import totals_of
 
 _STATUS_WAIT_S = 2
 _RULE_WAIT_S = 5
@@ -109,8 +110,7 @@ async def post_searches(request: p.AnyRequest, given: p.Given) -> Receipt:
 @get("/rules", **_private("Rules"))
 async def list_rules(given: p.Given) -> rules.RuleList:
     """Every rule, in the form that POST takes."""
-    await given.store.refresh()
-    return rules.listed(given.store)
+    return await rules.listed_with_progress(given.store)
 
 
 @post("/rules", status_code=200, **_private("Rules", body=Rule | rules.RuleList))
@@ -191,7 +191,9 @@ async def report(
         group=group or None,
     )
     asked = reports.Asked(name, kind, segment, window or None, a, b, options)
-    made = await asyncio.to_thread(reports.report, asked, await given.current_index())
+    index = await given.current_index()
+    totals = await totals_of(given.store.shards, segment) if asked.has_shares else None
+    made = await asyncio.to_thread(reports.report, asked, index, totals)
     return reports.as_csv(name, made) if form == "csv" else Response(made)
 
 

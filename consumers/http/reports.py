@@ -13,7 +13,8 @@ from stream.reports.options import ReportOptions
 from stream.reports.report import Report
 from stream.reports.sides import store_sides
 from stream.reports.snapshot import Snapshot
-from stream.reports.top import top_report
+from stream.reports.top import FREQUENCY_KINDS, top_report
+from stream.store.totals import Totals
 
 # The reports that are one kind of `top`.
 _KINDS = {
@@ -34,13 +35,21 @@ class Asked(NamedTuple):
     b: str
     options: ReportOptions
 
+    @property
+    def top_kind(self) -> str:
+        return _KINDS.get(self.name) or self.kind or "query"
 
-def report(asked: Asked, index: Index) -> Report:
+    @property
+    def has_shares(self) -> bool:
+        return self.name in ("top", *_KINDS) and self.top_kind in FREQUENCY_KINDS
+
+
+def report(asked: Asked, index: Index, totals: Totals | None) -> Report:
     if asked.name not in REPORT_NAMES:
         raise RefusalError(404, f"there is no such report: they are {', '.join(REPORT_NAMES)}")
     if asked.name != "compare":
-        kind = _KINDS.get(asked.name) or asked.kind or "query"
-        return top_report(Snapshot(index.segment(asked.segment), asked.window), kind, asked.options)
+        snapshot = Snapshot(index.segment(asked.segment), asked.window)
+        return top_report(snapshot, asked.top_kind, asked.options, totals)
     if not (asked.a and asked.b):
         raise QuerygramError("give a and b: two segments, or two windows")
     sides = store_sides(index, asked.a, asked.b, asked.segment, asked.window)

@@ -32,7 +32,7 @@ class Sender:
             }
         )
 
-    def send(self, topic: str, messages: Iterable[tuple[bytes | None, bytes]]) -> None:
+    def send(self, topic: str, messages: Iterable[tuple[bytes | None, bytes | None]]) -> None:
         """Each message is a key and a value. Several threads may call this at once."""
         producer = self._producer
         outcomes: list[KafkaError | None] = []

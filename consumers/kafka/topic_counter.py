@@ -90,6 +90,7 @@ class TopicCounter:
                 lane.add(Batch([], Counter(), piece.end))
             # A new install starts from 0, and has lost nothing by starting late.
             if piece.lost and piece.start:
+                lane.lost += piece.lost
                 metrics.records_lost.inc(piece.lost)
                 log.error(
                     "Kafka deleted %d records of %s before they were counted",

@@ -15,9 +15,11 @@ from consumers.kafka.topic_counter import TopicCounter
 from consumers.metrics import declared as metrics
 from consumers.metrics.counting import observe_written
 from consumers.upkeep import RETRY_S, keep_store, repeat, warn_of
+from consumers.worker_settings import note_how_workers_read
 from stream.core.errors import UnavailableError
 from stream.core.settings import Settings
 from stream.counting.analyzer import Analyzer
+from stream.counting.kept_files import restore_files
 from stream.counting.pipeline import Pipeline, Written
 from stream.counting.voters import Voters
 from stream.store import ledger
@@ -31,12 +33,16 @@ _TOPIC_EVERY_S = 2
 _RETENTION_EVERY_S = 60
 _SILENT_S = 60
 _DRAIN_S = 10
+_FILES_EVERY_S = 1
+_STARTING = "it is starting"
 
 
 class Worker:
     def __init__(self, store: Store, settings: Settings, voters: Voters, admin: Admin) -> None:
         self.counter: TopicCounter | None = None
-        self.has_fetched = False
+        # Why nothing can be counted just now.
+        self._problem: str | None = _STARTING
+        self._kafka_problem: str | None = None
         self._store = store
         self._settings = settings
         self._voters = voters
@@ -50,6 +56,11 @@ class Worker:
         self._lag = 0
         self._retention = RetentionWatch(admin, settings.topics)
 
+    @property
+    def has_fetched(self) -> bool:
+        """Whether fetches arrive, and can be counted."""
+        return not self._why_not_counting()
+
     def is_alive(self) -> bool:
         """Whether fetches are being dealt with. Waiting for Redis counts."""
         return time.monotonic() - self._active_at < _SILENT_S
@@ -59,14 +70,17 @@ class Worker:
         return self.counter.positions() if self.counter else {}
 
     async def count(self, fetch: Fetch) -> None:
-        self.has_fetched = True
         try:
             if self.counter and self._is_current(self.counter, fetch):
                 await self.counter.count(fetch)
+                # Until something has been written, Redis may still refuse it.
+                if self._problem == _STARTING:
+                    self._problem = None
             else:
                 await self._resume(fetch.assigned)
         except UnavailableError as error:
             warn_of(error)
+            self._problem = str(error)
             if self.counter:
                 metrics.rewinds.inc()
             await self._leave_place()
@@ -77,6 +91,7 @@ class Worker:
         await asyncio.gather(
             keep_store(self._store),
             repeat(self._store.refresh, _RULES_EVERY_S),
+            repeat(self._restore_files, _FILES_EVERY_S),
             repeat(self._report, _REPORT_EVERY_S),
             repeat(self._watch_topic, _TOPIC_EVERY_S),
             repeat(self._watch_retention, _RETENTION_EVERY_S),
@@ -117,11 +132,12 @@ class Worker:
         await self._leave_place()
         topic = self._topic
         if not partitions or not topic:
-            self._lag = 0
+            self._lag, self._problem = 0, None
             return
         # After a wipe this puts the rules back before any vote.
         await self._store.refresh()
         await self._voters.claim(self._store)
+        await note_how_workers_read(self._store, self._settings)
         stored = self._store.stored
         if stored.shape != self._shape:
             log.warning("the counts have new settings, which this worker now follows")
@@ -136,23 +152,40 @@ class Worker:
         )
 
     def _written(self, written: Written) -> None:
+        self._problem = None
         observe_written(written)
         self._drops.count(written.tally)
+
+    def _why_not_counting(self) -> str | None:
+        return self._problem or self._kafka_problem or (None if self.is_alive() else "it is stuck")
+
+    async def _restore_files(self) -> None:
+        await restore_files(self._store, self._store.stored, self._settings.entity_model)
 
     async def _report(self) -> None:
         if self.counter:
             self._lag = self.counter.lag()
         metrics.lag.set(self._lag)
         settings, connection = self._settings, self._store.connection
+        problem = self._why_not_counting()
         report = ledger.WorkerReport(
-            settings.kafka or "", settings.topic, self._lag, self._store.clock_ms()
+            settings.kafka or "",
+            settings.topic,
+            self._lag,
+            self._store.clock_ms(),
+            None if problem == _STARTING else problem,
         )
         await ledger.report_worker(connection, self._name, report)
         await self._drops.save(connection)
 
     async def _watch_topic(self) -> None:
         longest_s = self._store.stored.shape.windows_s[-1]
-        self._topic = await asyncio.to_thread(self._admin.searches, longest_s)
+        try:
+            self._topic = await asyncio.to_thread(self._admin.searches, longest_s)
+        except UnavailableError as error:
+            self._kafka_problem = str(error)
+            raise
+        self._kafka_problem = None
 
     async def _watch_retention(self) -> None:
         await asyncio.to_thread(self._retention.check, self._store.stored.shape.windows_s[-1])

@@ -26,3 +26,5 @@ WRITTEN: Final = "w"
 ENTITY: Final = "e"
 # A QUERY gram, ZERO_HITS gram or n-gram (with its kind), a tab, and a category it was searched in.
 CATEGORY: Final = "c"
+# A whole search that was picked from a list. It is never shown, and only traces its votes.
+PICK: Final = "p"

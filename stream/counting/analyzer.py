@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from stream.core.gram import ENTITY, ZERO_HITS, Gram
+from stream.core.gram import CATEGORY, ENTITY, QUERY, ZERO_HITS, Gram
 from stream.core.search import DEFAULT_SEGMENT, Reason
 from stream.core.shape import Shape
 from stream.rules.personal import holds_personal_data
@@ -12,9 +12,11 @@ from stream.rules.screen import Screen
 from stream.store.keys import stored_name
 from stream.text.tokenizer import Tokenizer, TooDeepError
 
-# A query, alone if it found something in the default segment, or with its segment and `found`.
-Text: TypeAlias = str | tuple[str, str, bool]
+# A query, alone if it found something in the default segment, or with its segment, `found` and
+# category.
+Text: TypeAlias = str | tuple[str, str, bool, str | None]
 
+_CATEGORISED = f"{QUERY}{ZERO_HITS}12345"
 _MOST_REMEMBERED_GRAMS = 1_000_000
 _LONGEST_REMEMBERED = 200
 
@@ -26,6 +28,9 @@ class Analyzer:
         self.known: dict[Text, tuple[str, ...] | Reason] = {}
         self._known_grams = 0
         self._shape = shape
+        # Past the second longest window, and the time by which a vote may outlast that.
+        short_ms = shape.windows_s[-2] * 1000 if len(shape.windows_s) > 1 else 0
+        self.pick_age_ms = short_ms and short_ms + max(short_ms // 60, 1000)
         self._forgotten_texts: list[Rule] = []
         self._segments: dict[str, tuple[Tokenizer, Screen]] = {}
         self._tagger = None
@@ -46,8 +51,12 @@ class Analyzer:
             self.known.clear()
 
     def learn(self, text: Text) -> tuple[str, ...] | Reason:
-        query, segment, found = (text, DEFAULT_SEGMENT, True) if isinstance(text, str) else text
+        query, segment, found, category = (
+            (text, DEFAULT_SEGMENT, True, None) if isinstance(text, str) else text
+        )
         grams = self._grams(query, segment, found)
+        if category and not isinstance(grams, Reason) and self._may_name(category, segment):
+            grams += [f"{CATEGORY}{gram}\t{category}" for gram in grams if gram[0] in _CATEGORISED]
         if isinstance(grams, Reason):
             names: tuple[str, ...] | Reason = grams
         elif segment == DEFAULT_SEGMENT:
@@ -81,6 +90,11 @@ class Analyzer:
             entities = self._tagger.entities(words)
             grams += {f"{ENTITY}{' '.join(words[a:b])}\t{label}" for a, b, label in entities}
         return grams
+
+    def _may_name(self, category: str, segment: str) -> bool:
+        tokenizer, screen = self._segments[segment]
+        words = " ".join(Tokenizer(tokenizer.language).words(category))
+        return not (holds_personal_data(category) or screen.forgotten(words))
 
     def _add_segment(self, segment: str) -> tuple[Tokenizer, Screen]:
         tokenizer = Tokenizer(self._shape.language_of(segment), self._shape.syntax_of(segment))

@@ -1,6 +1,7 @@
 """Gives each search its time and its voter. No user's id goes further than this."""
 
 import logging
+from enum import IntEnum
 
 import msgspec
 
@@ -10,12 +11,19 @@ from stream.counting.voters import Voters
 
 log = logging.getLogger(__name__)
 
-_HALF_HOUR_MS = 30 * 60 * 1000
+HALF_HOUR_MS = 30 * 60 * 1000
 _LATE_MS = 60_000
 # How far a search's own time may run ahead of its arrival, and an arrival ahead of our clock.
 _AHEAD_OF_ARRIVAL_MS = 1_000
 _AHEAD_OF_NOW_MS = 5 * 60 * 1000
 _FROM_THE_FUTURE = Drop(Reason.FUTURE, "its time and its Kafka timestamp are both in the future")
+
+
+class Shared(IntEnum):
+    """The kinds of voter that stand for many people."""
+
+    UNNAMED = 1
+    HALF_HOUR = 2
 
 
 class Accepted(msgspec.Struct, gc=False, array_like=True):
@@ -28,19 +36,18 @@ class Accepted(msgspec.Struct, gc=False, array_like=True):
     user: bytes | None
     # Whether the user typed on, which makes this a keystroke and not a search.
     continued: bool = False
+    category: str | None = None
+    picked: bool = False
+    has_hits: bool = False
+    shared: Shared | None = None
 
 
 class Intake:
     _explained_half_hour = False
 
-    def __init__(
-        self, voters: Voters, shape: Shape, source: str, shift_ms: int = 0, earliest_ms: int = 0
-    ) -> None:
-        """`source` is a partition's or a file's lasting name.
-
-        A file's times are moved by `shift_ms`, and then up to `earliest_ms` if they are older.
-        """
-        self._earliest_ms = earliest_ms
+    def __init__(self, voters: Voters, shape: Shape, source: str | None, shift_ms: int = 0) -> None:
+        """`source` is a partition's lasting name. A file has none; `shift_ms` moves its times."""
+        self._next_row = voters.of_rows()
         self.late = self.future = 0
         self._voters = voters
         self._each_search_votes = shape.count == "searches"
@@ -58,8 +65,6 @@ class Intake:
             if time_ms > now_ms + _AHEAD_OF_ARRIVAL_MS:
                 self.future += 1
                 time_ms = now_ms
-            elif time_ms < self._earliest_ms:
-                time_ms = self._earliest_ms
         elif time_ms > arrival_ms + _AHEAD_OF_ARRIVAL_MS:
             self.future += 1
             time_ms = told_ms = arrival_ms
@@ -68,19 +73,34 @@ class Intake:
         if time_ms > now_ms + _AHEAD_OF_NOW_MS:
             return _FROM_THE_FUTURE
 
-        name = search.user
+        name, hits, shared = search.user, search.hits, None
         user = self._voters.of_user(name) if name else None
         if self._each_search_votes and search.id is not None:
             voter = self._voters.of("id", search.id)
         elif self._each_search_votes or (name is None and told_ms is None):
-            voter = self._voters.of(self._source, place)
+            if self._source is None:
+                voter = self._next_row(f"{search.query}\t{name}\t{told_ms}")
+            else:
+                voter = self._voters.of(self._source, place)
         elif user:
             voter = user
         elif name is None and told_ms is not None:
-            voter = self._half_hour_voter(told_ms)
+            voter, shared = self._half_hour_voter(told_ms), Shared.HALF_HOUR
         else:
-            voter = self._voters.of("unnamed", "")
-        return Accepted(search.query, search.segment, search.hits != 0, time_ms, voter, user)
+            voter, shared = self._voters.of("unnamed", ""), Shared.UNNAMED
+        return Accepted(
+            search.query,
+            search.segment,
+            hits != 0,
+            time_ms,
+            voter,
+            user,
+            False,
+            search.category,
+            search.picked,
+            hits is not None,
+            shared,
+        )
 
     def _half_hour_voter(self, time_ms: int) -> bytes:
         if not Intake._explained_half_hour:
@@ -89,4 +109,4 @@ class Intake:
                 "searches without a user count once for each half hour, so that one person isn't "
                 'a crowd: send a user with each, or set count = "searches" to count them all'
             )
-        return self._voters.of("half hour", time_ms // _HALF_HOUR_MS)
+        return self._voters.of("half hour", time_ms // HALF_HOUR_MS)

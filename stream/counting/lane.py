@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from stream.counting.flood import FloodGuard
@@ -16,6 +17,7 @@ _LONGEST_LISTENING_MS = 500
 # Past this much, searches settle early: a bound on memory, whatever their times say.
 _MOST_WAITING = 100_000
 _CHARS_PER_SEARCH = 200
+_has_hits = attrgetter("has_hits")
 
 
 class Batch(NamedTuple):
@@ -40,6 +42,7 @@ class Lane:
         # The offset to read next, and the one before which all has settled.
         self.position = self.settled = checkpoint.offset
         self.tally: Tally = Counter(checkpoint.tally)
+        self.has_hits, self.lost = checkpoint.has_hits, checkpoint.lost
         self.flood = FloodGuard(longest_window_s)
         self._keystrokes = Keystrokes(settle_s * 1000, checkpoint.typing)
         self._wait_ms = settle_s * 1000 + _GRACE_MS
@@ -50,6 +53,7 @@ class Lane:
 
     def add(self, batch: Batch) -> None:
         wait_ms = self._wait_ms if self._keystrokes.link(batch.searches) else 0
+        self.has_hits = self.has_hits or any(map(_has_hits, batch.searches))
         chars = sum(len(search.query) for search in batch.searches)
         size = len(batch.searches) + chars // _CHARS_PER_SEARCH
         self._arrival_ms = batch.last_arrival_ms or self._arrival_ms
@@ -80,4 +84,6 @@ class Lane:
             yield first.batch, self._keystrokes.settle(first.batch.searches)
 
     def checkpoint(self) -> Checkpoint:
-        return Checkpoint(self.settled, dict(self.tally), self._keystrokes.typing())
+        return Checkpoint(
+            self.settled, dict(self.tally), self._keystrokes.typing(), self.has_hits, self.lost
+        )

@@ -3,16 +3,20 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from itertools import islice
 
 from stream.core.search import Drop, Search
 from stream.counting.analyzer import Analyzer
-from stream.counting.intake import Intake
+from stream.counting.intake import Accepted, Intake
+from stream.counting.kept_files import FileCopy
 from stream.counting.lane import Batch
-from stream.counting.pipeline import PIECE, Pipeline
-from stream.store.checkpoint import Checkpoint, Tally
+from stream.counting.pipeline import PIECE, Pipeline, ReplacedError
+from stream.store import ledger
+from stream.store.checkpoint import Checkpoint
 from stream.store.store import Store
+
+Keep = Callable[[list[Accepted]], Awaitable[None]]
 
 _ROWS_PER_WRITE = 50_000
 _CHARS_PER_WRITE = 5_000_000
@@ -33,6 +37,32 @@ def newest_time_ms(rows: Iterable[Search | Drop]) -> int | None:
     return past
 
 
+async def load_file(
+    store: Store,
+    key: str,
+    name: str,
+    by_prefix: bool,
+    count: Callable[[Keep | None], Awaitable[Checkpoint]],
+) -> ledger.LoadedFile:
+    """Returns only if all that `count` counted is in the live counts, and in any archive."""
+    shards, processes = store.shards, await store.shards.processes()
+    copy = FileCopy(store, store.archive) if store.archive else None
+    try:
+        counted = await count(copy.add if copy else None)
+        file = ledger.LoadedFile(name, counted.tally, counted.has_hits, by_prefix)
+        await ledger.add_file(shards, key, file)
+        await store.refresh()
+        if store.stored.generation != shards.generation:
+            raise ReplacedError
+        if copy:
+            await copy.finish(key, file, processes)
+    except BaseException:
+        if copy:
+            await copy.abandon()
+        raise
+    return file
+
+
 async def load_rows(
     store: Store,
     rows: Iterable[Search | Drop],
@@ -41,10 +71,15 @@ async def load_rows(
     settle_s: float,
     on_drop: Callable[[int, Drop], None] = lambda number, drop: None,
     on_piece: Callable[[], None] = lambda: None,
-) -> Tally:
+    *,
+    keep: Keep | None = None,
+    keeps_old: bool = False,
+) -> Checkpoint:
+    """See Pipeline for `keep` and `keeps_old`."""
     pipeline = Pipeline(
         store, store.stored, analyzer, settle_s, {"file": Checkpoint()}, resumable=False
     )
+    pipeline.keep, pipeline.keeps_old = keep, keeps_old
     lane = pipeline.lanes["file"]
     accept = intake.accept
     numbered = enumerate(rows, 1)
@@ -73,4 +108,4 @@ async def load_rows(
         await pipeline.drain()
     finally:
         await pipeline.abandon()
-    return lane.tally
+    return lane.checkpoint()

@@ -3,18 +3,20 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import NamedTuple, Self
 
-from stream.core.search import DEFAULT_SEGMENT, Reason
+from stream.core.errors import UnavailableError
+from stream.core.search import Reason
 from stream.counting.analyzer import Analyzer
 from stream.counting.ballot import Ballot
+from stream.counting.carrying import hand_over
 from stream.counting.intake import Accepted
 from stream.counting.lane import Batch, Lane
+from stream.counting.segments import Segments
 from stream.store.checkpoint import Checkpoint, Tally
-from stream.store.shards import SEGMENT_RENEWAL_S
 from stream.store.store import Store, Stored
-from stream.store.writer import Call, Writer
+from stream.store.writer import Call, FencedError, Writer, prepare
 
 # Work is cut into pieces of this many searches. The pauses between them let the event loop keep
 # sending the previous votes, so that Redis and Python work at the same time.
@@ -27,6 +29,19 @@ class Written(NamedTuple):
     tally: Tally
     # When the oldest of its messages arrived, or 0.
     first_arrival_ms: int
+
+
+class ReplacedError(UnavailableError):
+    def __init__(self) -> None:
+        super().__init__("`reset` or `rebuild` replaced the counts meanwhile")
+
+
+class _Write(NamedTuple):
+    searches: list[Accepted]
+    # The store's rules as they were when its calls were made.
+    rules: object
+    calls: list[list[Call]]
+    checkpoints: dict[str, Checkpoint]
 
 
 class Pipeline:
@@ -49,6 +64,11 @@ class Pipeline:
         self.lanes = {source: Lane(c, settle_s, longest_s) for source, c in checkpoints.items()}
         # For each source, the offset before which all is in Redis.
         self.saved = {source: checkpoint.offset for source, checkpoint in checkpoints.items()}
+        # Gets the searches that count, before they are written.
+        self.keep: Callable[[list[Accepted]], Awaitable[None]] | None = None
+        # Whether searches older than the longest window are moved into it.
+        self.keeps_old = False
+        self.caps_floods = True
         self._store = store
         self._analyzer = analyzer
         self._rules: object = None
@@ -58,8 +78,8 @@ class Pipeline:
         needed = {s: 0 if at == stored.starts.get(s) else at for s, at in self.saved.items()}
         self._writer = Writer(self.shards, needed if resumable else {})
         self._sending: asyncio.Task[None] | None = None
-        self._sent_at = self._segments_at = 0.0
-        self._segments = {DEFAULT_SEGMENT}
+        self._sent_at = 0.0
+        self._segments = Segments(self.shards)
 
     @classmethod
     async def resume(
@@ -71,6 +91,7 @@ class Pipeline:
         sources: Iterable[str],
         on_written: Callable[[Written], None] = lambda written: None,
     ) -> Self:
+        await hand_over(store)
         saved = await store.shards_of(stored).checkpoints()
         checkpoints = {
             source: max(
@@ -86,21 +107,25 @@ class Pipeline:
         """Start writing the searches that have settled, once the write before has ended."""
         if self._sending and self._sending.done():
             await self.drain()
+        if not self._writer.is_open:
+            await self._pass_fence()
         released = {source: list(lane.release(everything)) for source, lane in self.lanes.items()}
         released = {source: batches for source, batches in released.items() if batches}
-        if not released and time.monotonic() - self._sent_at < _CHECK_EVERY_S:
+        if not (released or everything) and time.monotonic() - self._sent_at < _CHECK_EVERY_S:
             return
 
         # 1. Turn searches into votes. A crash here loses nothing: no checkpoint has moved.
+        rules = self._follow_rules()
         ballot, written = await self._fill_ballot(released)
-        checkpoints = {source: self.lanes[source].checkpoint() for source in released}
-        calls = await asyncio.to_thread(
-            self._writer.prepare, ballot.votes(), checkpoints if self._resumable else {}
+        if self.keep:
+            await self.keep(ballot.counted)
+        write = await self._prepare(
+            ballot, rules, {source: self.lanes[source].checkpoint() for source in released}
         )
         # 2. Send them, and then the checkpoints. A crash in between only has them cast again.
         await self.drain()
         self._sent_at = time.monotonic()
-        self._sending = asyncio.create_task(self._send(calls, checkpoints, written))
+        self._sending = asyncio.create_task(self._send(write, written))
 
     async def drain(self) -> None:
         """Wait for the write that is under way."""
@@ -110,40 +135,71 @@ class Pipeline:
 
     async def abandon(self) -> None:
         await asyncio.gather(self.drain(), return_exceptions=True)
+        if not self._resumable:
+            await asyncio.gather(self._writer.close(), return_exceptions=True)
+
+    async def _pass_fence(self) -> None:
+        await self._writer.open()
+        await self._store.refresh()
+        if self.stored.generation < self._store.stored.generation:
+            raise ReplacedError
+
+    def _follow_rules(self) -> object:
+        if self._rules is not self._store.rules:
+            self._rules = self._store.rules
+            self._analyzer.set_rules(self._store.rules.values())
+        return self._rules
+
+    def _oldest_ms(self) -> int:
+        return self._store.clock_ms() - self.stored.shape.windows_s[-1] * 1000
 
     async def _fill_ballot(
         self, released: dict[str, list[tuple[Batch, list[Accepted]]]]
     ) -> tuple[Ballot, Written]:
-        if self._rules is not self._store.rules:
-            self._rules = self._store.rules
-            self._analyzer.set_rules(self._store.rules.values())
         batches = [pair for pairs in released.values() for pair in pairs]
-        await self._admit({search.segment for _, searches in batches for search in searches})
-        oldest_ms = self._store.clock_ms() - self.stored.shape.windows_s[-1] * 1000
-        ballot = Ballot(self._analyzer, self._segments, oldest_ms)
+        segments = await self._segments.admit([searches for _, searches in batches])
+        oldest_ms = self._oldest_ms()
+        ballot = Ballot(self._analyzer, segments, 0 if self.keeps_old else oldest_ms)
         total: Tally = Counter()
         for source, pairs in released.items():
             lane = self.lanes[source]
             lane.flood.tidy(oldest_ms)
+            flood = lane.flood if self.caps_floods else None
             for batch, searches in pairs:
                 batch.tally[Reason.KEYSTROKE] += len(batch.searches) - len(searches)
                 for start in range(0, len(searches), PIECE):
-                    ballot.add(searches[start : start + PIECE], lane.flood, batch.tally)
+                    ballot.add(searches[start : start + PIECE], flood, batch.tally)
                     await asyncio.sleep(0)
                 lane.tally += batch.tally
                 total += batch.tally
         arrivals = [batch.first_arrival_ms for batch, _ in batches if batch.first_arrival_ms]
         return ballot, Written(total, min(arrivals, default=0))
 
-    async def _admit(self, segments: set[str]) -> None:
-        if time.monotonic() - self._segments_at > SEGMENT_RENEWAL_S:
-            self._segments, self._segments_at = {DEFAULT_SEGMENT}, time.monotonic()
-        if new := segments - self._segments:
-            self._segments |= await self.shards.admit(sorted(new))
+    async def _prepare(
+        self, ballot: Ballot, rules: object, checkpoints: dict[str, Checkpoint]
+    ) -> _Write:
+        votes, picks = ballot.votes(), ballot.picks()
+        if self.keeps_old:
+            earliest_ms = self._oldest_ms() + 1
+            for own in (votes.times_ms, picks.times_ms):
+                own[:] = [max(time_ms, earliest_ms) for time_ms in own]
+        to_save = checkpoints if self._resumable else {}
+        calls = await asyncio.to_thread(prepare, votes, to_save, picks, self._store.stored.floor)
+        return _Write(ballot.counted, rules, calls, checkpoints)
 
-    async def _send(
-        self, calls: list[Call], checkpoints: dict[str, Checkpoint], written: Written
-    ) -> None:
-        await self._writer.send(calls)
-        self.saved.update({source: c.offset for source, c in checkpoints.items()})
+    async def _send(self, write: _Write, written: Written) -> None:
+        while True:
+            if write.rules is not self._store.rules:
+                rules = self._follow_rules()
+                segments = {search.segment for search in write.searches}
+                ballot = Ballot(self._analyzer, segments, self._oldest_ms())
+                ballot.add(write.searches, None, Counter())
+                write = await self._prepare(ballot, rules, write.checkpoints)
+                continue
+            try:
+                await self._writer.send(write.calls)
+                break
+            except FencedError:
+                await self._pass_fence()
+        self.saved.update({source: c.offset for source, c in write.checkpoints.items()})
         self._on_written(written)

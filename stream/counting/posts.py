@@ -8,6 +8,7 @@ import msgspec
 
 from stream.core.search import Drop, Reason, Search
 from stream.counting.analyzer import Analyzer
+from stream.counting.flood import FloodGuard
 from stream.counting.intake import Accepted, Intake
 from stream.counting.lane import Batch
 from stream.counting.pipeline import Pipeline, Written
@@ -56,15 +57,20 @@ class PostCounter:
         self._entity_model = entity_model
         self._on_written = on_written
         self._source = ""
+        self._generation = store.stored.generation
         self._pipeline: Pipeline | None = None
         self._analyzer: Analyzer | None = None
         self._shape = store.stored.shape
+        # Outlives a pipeline, which ends whenever the inbox is empty.
+        self._flood: FloodGuard | None = None
 
     async def step(self, elapsed_ms: float) -> bool:
         """Read what is new, and count what has settled. Returns whether more is waiting."""
         try:
             return await self._step(elapsed_ms)
         except BaseException:
+            # Posts will be read again, and must not be charged twice.
+            self._flood = None
             await self.stop()
             raise
 
@@ -105,4 +111,7 @@ class PostCounter:
         self._pipeline = await Pipeline.resume(
             self._store, stored, self._analyzer, self._settle_s, [source], self._on_written
         )
-        self._source = source
+        lane = self._pipeline.lanes[source]
+        if self._flood and self._generation == stored.generation:
+            lane.flood = self._flood
+        self._source, self._flood, self._generation = source, lane.flood, stored.generation

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
+from stream.core.gram import QUERY, ZERO_HITS
 from stream.reports.grouping import GROUP_NOTE, group_key, grouped
 from stream.reports.options import ReportOptions
 from stream.reports.report import Cell, Report, commonest_first, rows_of, share
 from stream.reports.snapshot import Snapshot
+from stream.store.totals import Totals
 
 _TITLES = {
     "query": "Searches",
@@ -14,6 +16,7 @@ _TITLES = {
     "2": "Bigrams",
     "3": "Trigrams",
 }
+_LETTERS = {"query": QUERY, "zero-hits": ZERO_HITS}
 _FORMS_SHOWN = 5
 
 
@@ -21,13 +24,27 @@ def title_of(kind: str) -> str:
     return _TITLES.get(kind, f"{kind}-grams" if kind.isdecimal() else kind.capitalize())
 
 
-def frequency_report(snapshot: Snapshot, kind: str, options: ReportOptions) -> Report:
-    """`relative` is a share of all tokens of the kind; `conditional`, of the words before."""
-    grams = options.without_stop_words(snapshot.grams(kind), snapshot)
+def frequency_report(
+    snapshot: Snapshot, kind: str, options: ReportOptions, totals: Totals | None = None
+) -> Report:
+    """`relative` is a share of all tokens of the kind; `conditional`, of the words before.
+
+    `totals` lets the shares take in what the floor hides.
+    """
+
+    def all_tokens(kind: str) -> int:
+        if totals is None:
+            return sum(snapshot.grams(kind).values())
+        votes = totals.votes.get(_LETTERS.get(kind, kind))
+        return votes[snapshot.shape.windows_s.index(snapshot.window_s)] if votes else 0
+
+    shown = snapshot.grams(kind)
+    grams = options.without_stop_words(shown, snapshot)
     key = group_key(options.group, snapshot)
     groups = grouped(grams, key)
     counts = _totals(groups, grams)
-    tokens = sum(counts.values())
+    hidden = max(0, all_tokens(kind) - sum(shown.values()))
+    tokens = sum(counts.values()) + hidden
     prefix = options.folded_prefix(kind, snapshot)
     wanted = [name for name, texts in groups.items() if any(t.startswith(prefix) for t in texts)]
     wanted.sort(key=lambda name: (-counts[name], groups[name][0]))
@@ -46,9 +63,15 @@ def frequency_report(snapshot: Snapshot, kind: str, options: ReportOptions) -> R
         rows.append(row)
 
     notes = snapshot.floor_notes() + [GROUP_NOTE] * bool(options.group)
+    if hidden:
+        notes.append(f"The tokens and the shares take in {hidden:,} that are hidden.")
     summary: dict[str, Cell] = {"types": len(counts), "tokens": tokens}
     if kind == "zero-hits":
-        summary["share_of_searches"] = share(tokens, tokens + sum(snapshot.grams("query").values()))
+        empty = all_tokens(kind)
+        is_known = empty or totals is None or totals.has_hits
+        summary["share_of_searches"] = (
+            share(empty, empty + all_tokens("query")) if is_known else "unknown"
+        )
         notes += ["A search is listed here if its `hits` is 0."] * (not grams)
     columns = ["text", "count", "relative"] + ["conditional"] * (contexts is not None)
     return Report(

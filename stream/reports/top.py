@@ -8,23 +8,26 @@ from stream.reports.options import ReportOptions
 from stream.reports.report import Report
 from stream.reports.snapshot import Snapshot
 from stream.reports.strategy import expert_report, strategy_report
+from stream.store.totals import Totals
 from stream.text.expert_kinds import EXPERT_KINDS
 
-_FREQUENCY_KINDS = ("query", *map(str, range(1, MAX_ORDER + 1)), "zero-hits")
+FREQUENCY_KINDS = ("query", *map(str, range(1, MAX_ORDER + 1)), "zero-hits")
 _OTHER_REPORTS = {
     "misspellings": misspelling_report,
     "entity": entity_report,
     "strategy": strategy_report,
 }
-TOP_KINDS = (*_FREQUENCY_KINDS, *_OTHER_REPORTS, *EXPERT_KINDS)
-COMPARABLE_KINDS = (*_FREQUENCY_KINDS, "entity", *EXPERT_KINDS)
+TOP_KINDS = (*FREQUENCY_KINDS, *_OTHER_REPORTS, *EXPERT_KINDS)
+COMPARABLE_KINDS = (*FREQUENCY_KINDS, "entity", *EXPERT_KINDS)
 
 
-def top_report(snapshot: Snapshot, kind: str, options: ReportOptions) -> Report:
+def top_report(
+    snapshot: Snapshot, kind: str, options: ReportOptions, totals: Totals | None = None
+) -> Report:
     if kind not in TOP_KINDS:
         raise QuerygramError(f"there is no kind {kind!r}: the kinds are {', '.join(TOP_KINDS)}")
-    if kind in _FREQUENCY_KINDS:
-        return frequency_report(snapshot, kind, options)
+    if kind in FREQUENCY_KINDS:
+        return frequency_report(snapshot, kind, options, totals)
     if options.group or options.stop_words == "drop":
         raise QuerygramError(f"grouping and stop words apply to searches and n-grams, not {kind}")
     if kind in EXPERT_KINDS:

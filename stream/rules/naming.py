@@ -15,6 +15,12 @@ _MAX_RULE_CHARS = 1_000
 def name_of(rule: Rule, shape: Shape) -> str:
     """Raises if the rule could never match anything."""
     segment = rule.segment or ""
+    if rule.segment is not None and (not segment or segment != segment.strip()):
+        raise QuerygramError(
+            f"there can be no segment {segment!r}: name one, or leave it out for every segment"
+        )
+    if rule.action == "forget-user" and segment:
+        raise QuerygramError("a user is forgotten in every segment: leave the segment out")
     if len(rule.text) > _MAX_RULE_CHARS or len(segment) > MAX_SEGMENT_CHARS:
         raise QuerygramError(
             f"a rule's text is at most {_MAX_RULE_CHARS:,} characters, and its segment "

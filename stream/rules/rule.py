@@ -13,3 +13,5 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     text: str
     # None: every segment.
     segment: str | None = None
+    # Only in a listing, and only for "forget": whether its votes are all gone.
+    finished: bool | None = None

@@ -22,6 +22,11 @@ class Measure(NamedTuple):
     oldest: Numbers
 
 
+def voter_numbers(cells: np.ndarray) -> Numbers:
+    numbers: Numbers = cells["voter_start"].astype(np.int64) << 32 | cells["voter_end"]
+    return numbers
+
+
 def measure(records: Sequence[bytes], horizons: Sequence[int]) -> Measure:
     """`horizons` has the oldest tick in each window, read after the records were."""
     cells = np.frombuffer(b"".join(records), CELL)

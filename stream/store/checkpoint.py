@@ -22,3 +22,7 @@ class Checkpoint(msgspec.Struct):
     offset: int = 0
     tally: dict[str, int] = {}
     typing: list[Typing] = []
+    # Whether any search has told how many results it had.
+    has_hits: bool = False
+    # Records that were deleted before they were read.
+    lost: int = 0

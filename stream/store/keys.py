@@ -3,6 +3,7 @@
 import itertools
 from binascii import crc_hqx
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -31,12 +32,15 @@ class ShardKeys(NamedTuple):
     pages: str
     feed: str
     state: str
+    # Shared by all generations.
+    fence: str
 
 
 def shard_keys(generation: int) -> list[ShardKeys]:
+    own = ShardKeys._fields[:-1]
     return [
-        ShardKeys(*(f"qg:{{{_tag(shard)}}}:{generation}:{name}" for name in ShardKeys._fields))
-        for shard in range(SHARDS)
+        ShardKeys._make([*(f"qg:{{{tag}}}:{generation}:{n}" for n in own), f"qg:{{{tag}}}:fence"])
+        for tag in map(_tag, range(SHARDS))
     ]
 
 
@@ -44,8 +48,13 @@ def shard_numbers(names: Iterable[str]) -> list[int]:
     return [checksum % SHARDS for checksum in map(crc32, map(str.encode, names))]
 
 
-def segments_key(generation: int) -> str:
-    return f"qg:{{meta}}:{generation}:segments"
+def segment_keys(generation: int) -> list[str]:
+    """The segments that have a place, and the voters that took one."""
+    return [f"qg:{{meta}}:{generation}:{name}" for name in ("segments", "segment-takers")]
+
+
+def lease_key(work: str) -> str:
+    return f"qg:{{meta}}:lease:{work}"
 
 
 def files_key(generation: int) -> str:
@@ -61,6 +70,7 @@ def gram_and_segment(name: str) -> tuple[Gram, str]:
     return gram, segment or DEFAULT_SEGMENT
 
 
+@cache
 def _tag(shard: int) -> str:
     """A tag whose slot lies in the shard's own share of slots, so that shards spread evenly."""
     tags = (f"{shard}.{attempt}" for attempt in itertools.count())

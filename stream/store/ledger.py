@@ -3,7 +3,6 @@
 import msgspec
 
 from stream.store import keys
-from stream.store.checkpoint import Tally
 from stream.store.connection import Connection
 from stream.store.shards import Shards
 
@@ -24,6 +23,9 @@ class Sample(msgspec.Struct, omit_defaults=True):
 class LoadedFile(msgspec.Struct):
     name: str
     tally: dict[str, int]
+    has_hits: bool = False
+    # Version 0.2 gave a row its voter by the whole file's digest. Loading it again must as well.
+    voters_by_prefix: bool = False
 
 
 class WorkerReport(msgspec.Struct):
@@ -31,6 +33,8 @@ class WorkerReport(msgspec.Struct):
     topic: str
     lag: int
     time_ms: int
+    # Why it can't count just now.
+    problem: str | None = None
 
 
 async def add_samples(connection: Connection, samples: list[Sample]) -> None:
@@ -52,15 +56,16 @@ async def read_samples(connection: Connection) -> list[Sample]:
     return [msgspec.json.decode(text, type=Sample) for text in texts]
 
 
-async def add_file(shards: Shards, digest: bytes, name: str, tally: Tally) -> None:
+async def add_file(shards: Shards, key: str, file: LoadedFile) -> None:
     """A file that is loaded again replaces its own entry."""
-    entry = msgspec.json.encode(LoadedFile(name, tally))
-    await shards.connection.call("HSET", keys.files_key(shards.generation), digest.hex(), entry)
+    entry = msgspec.json.encode(file)
+    await shards.connection.call("HSET", keys.files_key(shards.generation), key, entry)
+    await shards.list_generation()
 
 
-async def read_files(shards: Shards) -> list[LoadedFile]:
-    texts = await shards.connection.call("HVALS", keys.files_key(shards.generation))
-    return [msgspec.json.decode(text, type=LoadedFile) for text in texts]
+async def read_files(shards: Shards) -> dict[str, LoadedFile]:
+    texts = await shards.connection.call("HGETALL", keys.files_key(shards.generation))
+    return {k.decode(): msgspec.json.decode(text, type=LoadedFile) for k, text in texts.items()}
 
 
 async def report_worker(connection: Connection, name: str, report: WorkerReport | None) -> None:
@@ -75,7 +80,7 @@ async def read_workers(connection: Connection, now_ms: int) -> list[WorkerReport
     alive = []
     for name, text in (await connection.call("HGETALL", keys.WORKERS)).items():
         report = msgspec.json.decode(text, type=WorkerReport)
-        if now_ms - report.time_ms < _WORKER_SILENT_MS:
+        if abs(now_ms - report.time_ms) < _WORKER_SILENT_MS:
             alive.append(report)
         else:
             await connection.call("HDEL", keys.WORKERS, name)

@@ -8,13 +8,17 @@ import asyncio
 import secrets
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import chain, islice
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import msgspec
 
+from stream.core.errors import UnavailableError
 from stream.store import keys, scripts
 from stream.store.connection import Connection
+
+Value = TypeVar("Value")
 
 _VERSION = "version"
 _RECORDS_PER_CALL = 500
@@ -73,14 +77,43 @@ class Records:
             self._seen_version = version
 
     async def write(self, values: Mapping[str, str | None], *, first: bool = False) -> None:
-        """Set or delete records. With `first`, give way to any that exist or were made earlier."""
+        """Set or delete records. With `first`, give way to any that exist or were made earlier.
+
+        If it raises, nothing has changed.
+        """
+        await self.refresh()
         now_ms = time.time_ns() // 1_000_000
         # A clock that runs behind must not lose to the record that it replaces.
         stamp = -now_ms if first else max([now_ms, *(r.stamp + 1 for r in self.known.values())])
         records = {k: Record(stamp, value, self._backup.name) for k, value in values.items()}
         await asyncio.to_thread(self._backup.write, records)
-        await self._merge(records)
-        await self.refresh()
+        try:
+            await self._merge(records)
+        except UnavailableError:
+            if not first:
+                await self._undo(records)
+            raise
+        self._learn(records)
+
+    async def _undo(self, refused: Mapping[str, Record]) -> None:
+        """The backup has them and Redis may, so each is outdated by what it was to replace."""
+        before = {k: self.known[k].value if k in self.known else None for k in refused}
+        undone = {k: Record(r.stamp + 1, before[k], r.kept_in) for k, r in refused.items()}
+        self._learn(undone)
+        self._seen_version = None
+        with suppress(UnavailableError):
+            await asyncio.to_thread(self._backup.write, undone)
+
+    def values(self, prefix: str, kind: type[Value]) -> dict[str, Value]:
+        """Those whose names start so, by the rest of their names."""
+        return {
+            name.removeprefix(prefix): msgspec.json.decode(record.value, type=kind)
+            for name, record in self.known.items()
+            if record.value is not None and name.startswith(prefix)
+        }
+
+    async def put(self, name: str, value: object) -> None:
+        await self.write({name: None if value is None else msgspec.json.encode(value).decode()})
 
     async def back_up(self) -> None:
         """Copy into our backup the records that their authors kept somewhere else."""

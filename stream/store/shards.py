@@ -1,24 +1,25 @@
 """The counts of one generation, spread over the shards by gram."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
 from itertools import chain, compress
 from typing import Any, NamedTuple
 
 import msgspec
 
-from stream.core.floor import at_floor, written_floor
+from stream.core.floor import at_floor
 from stream.core.gram import Counts
-from stream.core.search import MAX_SEGMENTS
 from stream.store import keys, scripts
 from stream.store.cells import NO_RECORD, measure
 from stream.store.checkpoint import Checkpoint
+from stream.store.clock import LEAP_MS, PROOF_MS
 from stream.store.connection import Argument, Connection
 from stream.store.scripts import Script
 from stream.store.ticks import EPOCH_MS, TICK_MS, steps_of
 
-# How long a segment's place may go without renewal, beyond the longest window.
-SEGMENT_RENEWAL_S = 60
+# Set in a fence once it lists every generation that has keys on its shard.
+_LISTED = b"listed"
 
 _pack = msgspec.msgpack.Encoder().encode
 _unpack = msgspec.msgpack.Decoder().decode
@@ -56,6 +57,7 @@ class Shards:
         generation: int,
         windows_s: tuple[int, ...],
         clock_ms: Callable[[], int] | None = None,
+        before_scan: Callable[[], Awaitable[object]] | None = None,
     ) -> None:
         """Without `clock_ms`, windows slide by Redis's clock, which all processes share."""
         self.connection = connection
@@ -64,12 +66,17 @@ class Shards:
         self.keys = keys.shard_keys(generation)
         self._clock_ms = clock_ms
         lengths = [window_s * 1000 // TICK_MS for window_s in windows_s]
-        self._timing = pack_values(lengths, steps_of(windows_s), TICK_MS, EPOCH_MS)
+        self._timing = pack_values(
+            generation, lengths, steps_of(windows_s), TICK_MS, EPOCH_MS, LEAP_MS, PROOF_MS
+        )
+        self._before_scan = before_scan
+        # Readers only ever let votes go, so each time the clock comes back their feeds must break.
+        self._latest_horizon = self._times_back = 0
 
     async def run(
         self, script: Script, calls: Iterable[tuple[int, Sequence[Argument]]]
     ) -> list[Any]:
-        """Run a script that starts with shard.lua, once for each shard number and arguments."""
+        """Run a script that starts with clock.lua, once for each shard number and arguments."""
         timing = self._timing + (_pack(self._clock_ms()) if self._clock_ms else b"")
         return await self.connection.run_all(
             script, [(self.keys[shard], (timing, *arguments)) for shard, arguments in calls]
@@ -87,21 +94,27 @@ class Shards:
 
     async def horizons(self) -> list[int]:
         """For each window, the oldest tick that is in it now."""
-        return list((await self.run(scripts.HORIZONS, [(0, ())]))[0])
+        return self._watched((await self.run(scripts.HORIZONS, [(0, ())]))[0])
 
     async def subscribe(self, floor: int) -> list[bytes]:
         """Start a feed of changes to grams at or over the floor. Returns its cursors."""
-        floors = (floor, written_floor(floor))
-        return await self.run(scripts.SUBSCRIBE, [(s, floors) for s in range(keys.SHARDS)])
+        await self._prepare_scan()
+        era = self._era()
+        changes = await self.run(scripts.SUBSCRIBE, [(s, (floor,)) for s in range(keys.SHARDS)])
+        return [era + change for change in changes]
 
     async def changes(self, cursors: list[bytes], floor: int) -> Changes | None:
         """What changed after the cursors, or None if some of it can no longer be told."""
-        calls = [(own, (cursor, floor)) for own, cursor in zip(self.keys, cursors, strict=True)]
+        era = self._era()
+        if not cursors[0].startswith(era):
+            return None
+        asked = zip(self.keys, cursors, strict=True)
+        calls = [(own, (cursor.removeprefix(era), floor)) for own, cursor in asked]
         replies = await self.connection.run_all(scripts.CHANGES, calls)
         if not all(replies):
             return None
         return Changes(
-            cursors=[reply[0] for reply in replies],
+            cursors=[era + reply[0] for reply in replies],
             more=any(reply[1] for reply in replies),
             names=[list(chain.from_iterable(map(_unpack, reply[2:]))) for reply in replies],
         )
@@ -116,32 +129,18 @@ class Shards:
 
     async def scan(self, floor: int) -> AsyncIterator[Found]:
         """Yields every gram at or over the floor. Some may come again in a later step."""
-        steps = self._walk(scripts.SCAN, floor, written_floor(floor))
-        async for _, _, (names, records, horizons) in steps:
-            if by_name := dict(zip(_unpack(names), records, strict=True)):
-                yield Found(list(by_name), list(by_name.values()), horizons)
+        await self._prepare_scan()
+        async for found in self._scan(floor):
+            yield found
 
     async def counts(self, floor: int) -> dict[str, Counts]:
-        """The grams at or over the floor, by stored name."""
+        """The grams at or over the floor, by stored name, with any that are being forgotten."""
         counted: dict[str, Counts] = {}
-        async for names, records, horizons in self.scan(floor):
+        async for names, records, horizons in self._scan(floor):
             counts = measure(records, horizons).counts
             pairs = zip(names, zip(*counts.tolist(), strict=True), strict=True)
             counted.update(compress(pairs, at_floor(names, counts, floor).tolist()))
         return counted
-
-    async def forget_voter(self, voter: bytes) -> AsyncIterator[tuple[int, int]]:
-        """Yields how many grams a step looked at, and how many votes it removed."""
-        async for _, looked_at, removed in self._walk(scripts.FORGET_VOTER, voter):
-            yield looked_at, removed
-
-    async def erase(self, doomed: Callable[[str], bool]) -> AsyncIterator[tuple[int, int]]:
-        """Remove grams by stored name. Yields as `forget_voter` does, but counts grams."""
-        async for shard, looked_at, (packed, *_) in self._walk(scripts.SCAN, 0, 0):
-            names = list(filter(doomed, _unpack(packed)))
-            if names:
-                await self.run(scripts.ERASE, [(shard, (_pack(names),))])
-            yield looked_at, len(names)
 
     async def size(self) -> int:
         """The number of grams, over the floor or not."""
@@ -159,30 +158,87 @@ class Shards:
             for field in fields
         }
 
-    async def admit(self, segments: Iterable[str]) -> set[str]:
-        """Those of the segments that are within the limit. The default segment always is."""
-        held_s = self.windows_s[-1] + SEGMENT_RENEWAL_S
-        key = keys.segments_key(self.generation)
-        admitted = await self.connection.run(
-            scripts.ADMIT_SEGMENTS, [key], MAX_SEGMENTS, held_s, *segments
-        )
-        return {segment.decode() for segment in admitted}
+    async def marks(self, *fields: str) -> list[list[bytes | None]]:
+        """For each field of the shards' state, its value on each shard."""
+        states = await self.connection.call_all([("HMGET", k.state, *fields) for k in self.keys])
+        return list(map(list, zip(*states, strict=True)))
+
+    async def processes(self) -> list[bytes]:
+        """The Redis process that holds each shard. Ask before some work, for `set_mark`."""
+        return await self.run(scripts.MARK, [(s, ("", "", "")) for s in range(keys.SHARDS)])
+
+    async def set_mark(self, field: str, value: str, processes: list[bytes]) -> None:
+        """Note finished work beside the votes, so that whatever loses the one loses the other."""
+        await self.run(scripts.MARK, [(s, (p, field, value)) for s, p in enumerate(processes)])
+
+    async def remove_mark(self, field: str) -> None:
+        await self.connection.call_all([("HDEL", own.state, field) for own in self.keys])
+
+    async def fences(self) -> list[bytes]:
+        fences = await self.connection.call_all([("HGET", k.fence, "fence") for k in self.keys])
+        return [fence or b"" for fence in fences]
+
+    async def move_fence(self) -> None:
+        """Refuse every write that is under way, in any generation (see writer.py)."""
+        fence = secrets.token_hex(8)
+        await self.connection.call_all([("HSET", k.fence, "fence", fence) for k in self.keys])
+
+    async def list_generation(self) -> None:
+        """Call after making a key of this generation other than by a script."""
+        await self.connection.call("HSET", self.keys[0].fence, self.generation, "")
+
+    async def other_generations(self) -> list[int]:
+        """Those that may still have keys."""
+        listed = await self.connection.call_all([("HKEYS", own.fence) for own in self.keys])
+        if not all(_LISTED in fields for fields in listed):
+            # The fences are new, so any generation so far may have left some, or the next one.
+            held = []
+            for generation in range(self.generation + 2):
+                calls = [("EXISTS", *own[:-1]) for own in keys.shard_keys(generation)]
+                held += [generation] * any(await self.connection.call_all(calls))
+            fields = [
+                value for field in (*map(str, held), _LISTED.decode()) for value in (field, "")
+            ]
+            await self.connection.call_all([("HSET", own.fence, *fields) for own in self.keys])
+            return await self.other_generations()
+        return sorted({int(f) for own in listed for f in own if f.isdigit()} - {self.generation})
 
     async def delete(self) -> None:
-        others = (keys.segments_key(self.generation), keys.files_key(self.generation))
-        await self.connection.call_all([("UNLINK", *own) for own in (*self.keys, others)])
+        others = (*keys.segment_keys(self.generation), keys.files_key(self.generation))
+        unlink = [*(("UNLINK", *own[:-1]) for own in self.keys), ("UNLINK", *others)]
+        unlist = [("HDEL", own.fence, self.generation) for own in self.keys]
+        # A late writer lists it again, so the last step catches whatever came before that.
+        for calls in (unlink, unlist, unlink):
+            await self.connection.call_all(calls)
 
-    async def _walk(
-        self, script: Script, *arguments: Argument
-    ) -> AsyncIterator[tuple[int, int, Any]]:
+    async def walk(self, script: Script, *arguments: Argument) -> AsyncIterator[Any]:
+        """The results of a script that uses walk.lua, step by step over every shard."""
         cursors: dict[int, bytes] = dict.fromkeys(range(keys.SHARDS), b"0")
         while cursors:
             calls = [(shard, (cursor, *arguments)) for shard, cursor in cursors.items()]
             replies = await self.run(script, calls)
-            for (shard, _), (cursor, looked_at, result) in zip(calls, replies, strict=True):
+            for (shard, _), (cursor, result) in zip(calls, replies, strict=True):
                 if cursor == b"0":
                     del cursors[shard]
                 else:
                     cursors[shard] = cursor
-                yield shard, looked_at, result
+                yield result
                 await asyncio.sleep(0)
+
+    async def _prepare_scan(self) -> None:
+        if self._before_scan:
+            await self._before_scan()
+
+    async def _scan(self, floor: int) -> AsyncIterator[Found]:
+        async for names, records, horizons in self.walk(scripts.SCAN, floor):
+            if by_name := dict(zip(_unpack(names), records, strict=True)):
+                yield Found(list(by_name), list(by_name.values()), self._watched(horizons))
+
+    def _watched(self, horizons: list[int]) -> list[int]:
+        if horizons[0] < self._latest_horizon - steps_of(self.windows_s)[0] - LEAP_MS // TICK_MS:
+            self._times_back += 1
+        self._latest_horizon = horizons[0]
+        return horizons
+
+    def _era(self) -> bytes:
+        return b"%d/" % self._times_back

@@ -1,7 +1,6 @@
 """A store: counts, with the settings that shaped them and the operator's rules."""
 
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 
 import msgspec
 
@@ -9,6 +8,9 @@ from stream.core.errors import QuerygramError
 from stream.core.settings import DEFAULT_FLOOR, Settings
 from stream.core.shape import Shape, format_windows
 from stream.rules.rule import Rule
+from stream.store import kept_seeds
+from stream.store.archive import Archive
+from stream.store.clock import SteadyClock
 from stream.store.connection import Connection
 from stream.store.records import Backup, Records
 from stream.store.shards import Shards
@@ -29,15 +31,31 @@ class Stored(msgspec.Struct, frozen=True, kw_only=True):
     generation: int = 0
     # For each source, the offset before which `reset` threw everything away.
     starts: dict[str, int] = {}
+    # After `rebuild`: the first generation whose searches this one still holds, the sources that
+    # were counted again rather than carried over, and the settings before.
+    heir_of: int | None = None
+    recounted: list[str] = []
+    earlier_shape: Shape | None = None
+
+    def keeps(self, generation: int) -> bool:
+        """Whether what was counted into that generation belongs in this one."""
+        return generation >= (self.generation if self.heir_of is None else self.heir_of)
 
 
 class Store:
     def __init__(
-        self, connection: Connection, backup: Backup, clock_ms: Callable[[], int] | None = None
+        self,
+        connection: Connection,
+        backup: Backup,
+        clock_ms: Callable[[], int] | None = None,
+        archive: Archive | None = None,
     ) -> None:
         self.connection = connection
         self.records = Records(connection, backup)
-        self.clock_ms = clock_ms or (lambda: time.time_ns() // 1_000_000)
+        self.clock_ms = clock_ms or SteadyClock()
+        self.archive = archive
+        # Finishes what a crash or a restore has left undone. Readers wait for it.
+        self.mend: Callable[[Store], Awaitable[object]] | None = None
         self._given_clock_ms = clock_ms
         self._revision = 0
         self.exists = False
@@ -48,7 +66,9 @@ class Store:
 
     def shards_of(self, stored: Stored) -> Shards:
         windows_s = stored.shape.windows_s
-        return Shards(self.connection, stored.generation, windows_s, self._given_clock_ms)
+        return Shards(
+            self.connection, stored.generation, windows_s, self._given_clock_ms, self._mend
+        )
 
     def floor_under(self, settings: Settings) -> int:
         """The floor that is given, or else the stored one."""
@@ -56,8 +76,10 @@ class Store:
 
     async def refresh(self) -> None:
         await self.records.refresh()
-        if self._revision == self.records.revision:
-            return
+        if self._revision != self.records.revision:
+            self._take_records()
+
+    def _take_records(self) -> None:
         self._revision = self.records.revision
         values = {k: r.value for k, r in self.records.known.items() if r.value is not None}
         rules = {k[len(_RULE) :]: _decode_rule(v) for k, v in values.items() if k.startswith(_RULE)}
@@ -70,7 +92,8 @@ class Store:
         """Make the store from the given settings, unless it exists."""
         await self.refresh()
         if not self.exists:
-            floor = settings.min_users or DEFAULT_FLOOR
+            # Only a command that serves may lower it.
+            floor = max(settings.min_users or 0, DEFAULT_FLOOR)
             await self.save(Stored(shape=settings.shape_over(Shape()), floor=floor), first=True)
 
     def check(self, settings: Settings) -> None:
@@ -87,25 +110,44 @@ class Store:
                 old, new = (_as_setting(shape, field) for shape in (stored, given))
                 raise QuerygramError(
                     f"the counts were made with {name} {old}, not {new}: leave that setting out, "
-                    f"run `querygram rebuild --{name} {new}` to recount from Kafka, or run "
+                    f"run `querygram rebuild --{name} {new}` to count again, or run "
                     f"`querygram reset --{name} {new}` to start again"
                 )
 
     async def update(self, **changes: object) -> None:
-        changed = msgspec.structs.replace(self.stored, **changes)
-        if changed != self.stored:
-            await self.save(changed)
+        if msgspec.structs.replace(self.stored, **changes) != self.stored:
+            # Another process may have switched generations, which this must not undo.
+            await self.refresh()
+            await self.save(msgspec.structs.replace(self.stored, **changes))
 
     async def save(self, stored: Stored, *, first: bool = False) -> None:
         await self.records.write({_SETTINGS: msgspec.json.encode(stored).decode()}, first=first)
-        await self.refresh()
+        if first:
+            await self.records.refresh()
+        self._take_records()
 
     async def save_rules(self, rules: Mapping[str, Rule | None]) -> None:
         """Set rules by name, or delete those given as None."""
         await self.records.write(
             {_RULE + k: msgspec.json.encode(r).decode() if r else None for k, r in rules.items()}
         )
-        await self.refresh()
+        self._take_records()
+
+    def stamp_of(self, rule_name: str) -> int:
+        """Later rules have higher ones."""
+        return self.records.known[_RULE + rule_name].stamp
+
+    async def save_seed(self, name: str, segment: str, rows: int, seed: bytes) -> None:
+        await kept_seeds.save(
+            self.connection, self.records, self.archive, name, segment, rows, seed
+        )
+
+    async def remove_seed(self, name: str, segment: str) -> bool:
+        return await kept_seeds.remove(self.connection, self.records, self.archive, name, segment)
+
+    async def _mend(self) -> None:
+        if self.mend:
+            await self.mend(self)
 
     def _adopt(self, text: str) -> None:
         version = msgspec.json.decode(text).get("format")

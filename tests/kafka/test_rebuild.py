@@ -38,7 +38,7 @@ def test_rebuild_switches_settings_with_no_gap_and_keeps_seeds_and_rules(deploym
     assert redis_server.client.keys("qg:*}:0:*") == []
 
 
-def test_rebuild_lists_what_it_would_lose_and_does_not_switch_unasked(deployment, tmp_path):
+def test_rebuild_keeps_what_kafka_lacks_or_else_asks(deployment, tmp_path):
     deployment.worker()
     endpoint = deployment.endpoint()
     (tmp_path / "old.txt").write_text("desk\n" * 3)
@@ -48,9 +48,13 @@ def test_rebuild_lists_what_it_would_lose_and_does_not_switch_unasked(deployment
     deployment.kafka.delete_records(deployment.topic)
     deployment.send(by_users("rug"))
 
-    refusal = deployment.querygram("rebuild", "--order", 2, check=False)
-    assert refusal.returncode == 1
-    assert all(part in refusal.stderr for part in ("old.txt", "Kafka has deleted", "--yes"))
+    deployment.querygram("rebuild", "--order", 2)
     wait_for_top(endpoint, {"desk": 3, "sofa": 3, "rug": 3})
-    deployment.querygram("rebuild", "--order", 2, "--yes")
+
+    # Votes can't be carried over to voters of another kind.
+    refusal = deployment.querygram("rebuild", "--count", "searches", check=False)
+    assert refusal.returncode == 1
+    assert all(part in refusal.stderr for part in ("old.txt", "Kafka can't give back", "--yes"))
+    wait_for_top(endpoint, {"desk": 3, "sofa": 3, "rug": 3})
+    deployment.querygram("rebuild", "--count", "searches", "--yes")
     wait_for_top(endpoint, {"rug": 3})

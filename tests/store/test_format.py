@@ -1,6 +1,6 @@
 import pytest
 
-from consumers.generations import next_generation
+from consumers.generations import succession
 from stream.core.errors import QuerygramError
 from stream.store.store import FORMAT_VERSION
 from tests.support.counter import clocked_counter
@@ -12,7 +12,8 @@ async def test_counts_in_an_older_format_are_refused_until_a_new_generation(embe
         await store.update(format=FORMAT_VERSION - 1)
         with pytest.raises(QuerygramError, match="querygram rebuild"):
             store.check(settings)
-        await store.save(await next_generation(store, settings))
+        async with succession(store, settings) as change:
+            await change.switch_to(change.target)
         store.check(settings)
 
 

@@ -5,8 +5,6 @@ import random
 import pytest
 
 from stream.core.search import Search
-from stream.counting.forgetting import remove_votes
-from stream.rules.rule import Rule
 from tests.support import reference
 from tests.support.counter import clocked_counter, searches_by
 
@@ -61,10 +59,7 @@ async def test_counts_equal_the_reference_on_a_random_stream(any_redis_url, tmp_
                 await counter.restart()
             elif event == "forget":
                 forgotten.add(user := chance.choice(searches).user)
-                rule = Rule("forget-user", counter.voters.of_user(user).hex())
-                await counter.store.save_rules({user: rule})
-                async for _ in remove_votes(counter.store, [rule]):
-                    pass
+                await counter.forget(user=user)
                 votes = [vote for vote in votes if vote.voter != user]
 
             await counter.wait(chance.choice(windows_s) * chance.choice([0, 0.01, 0.1, 0.1, 0.6]))
@@ -126,8 +121,7 @@ async def test_a_forgotten_popular_text_leaves_no_page_behind(embedded_url, tmp_
     async with clocked_counter(embedded_url, tmp_path, settle=0) as counter:
         await counter.send(searches_by(1_000, "secret"))
         assert (await counter.shown())["qsecret"] == (1_000,) * 3
-        async for _ in remove_votes(counter.store, [Rule("forget-text", "secret")]):
-            pass
+        await counter.forget(text="secret")
         assert await counter.shown() == {}
         keys = counter.store.shards.keys
         assert not any(await counter.store.connection.call_all([("EXISTS", *k[:2]) for k in keys]))

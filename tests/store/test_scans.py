@@ -3,6 +3,7 @@
 import pytest
 
 from stream.core.search import Search
+from stream.store.votes import every_vote
 from tests.support.counter import clocked_counter
 
 pytestmark = pytest.mark.servers
@@ -28,7 +29,6 @@ async def test_a_scan_finds_every_gram_though_redis_restarts(redis_server, count
     assert len({name for step in steps for name in step.names}) == GRAMS
 
 
-async def test_a_voter_is_wholly_forgotten_though_redis_restarts(redis_server, counter):
-    shards = counter.store.shards
-    await across_a_restart(redis_server, shards.forget_voter(counter.voters.of("id", "one")))
-    assert await shards.size() == 0
+async def test_a_walk_finds_every_vote_though_redis_restarts(redis_server, counter):
+    steps = await across_a_restart(redis_server, every_vote(counter.store.shards))
+    assert len({name for step in steps for name in step.names}) == GRAMS

@@ -3,15 +3,19 @@
 from collections import Counter
 from contextlib import asynccontextmanager
 
+from consumers.rules import add_rules
 from stream.core.search import Drop, Search
 from stream.core.settings import Settings
 from stream.counting.analyzer import Analyzer
 from stream.counting.intake import Intake
 from stream.counting.lane import Batch
+from stream.counting.mending import mend
 from stream.counting.pipeline import Pipeline
 from stream.counting.voters import Voters
 from stream.lookup.follower import Follower
+from stream.rules.rule import Rule
 from stream.store.backups import FileBackup
+from stream.store.clock import LEAP_MS, PROOF_MS
 from stream.store.connection import Connection
 from stream.store.store import Store
 
@@ -28,6 +32,7 @@ class ClockedCounter:
         self.settings = settings
         self.voters = Voters("test key")
         self.store = Store(connection, FileBackup(folder / "rules"), lambda: self.now_ms)
+        self.store.mend = mend
         self.follower = Follower(self.store, settings)
         self.pipeline = None
 
@@ -35,6 +40,8 @@ class ClockedCounter:
         if self.pipeline:
             await self.pipeline.abandon()
         await self.store.create(self.settings)
+        if self.settings.min_users:
+            await self.store.update(floor=self.settings.min_users)
         stored = self.store.stored
         self.intake = Intake(self.voters, stored.shape, SOURCE)
         self.pipeline = await Pipeline.resume(
@@ -57,8 +64,20 @@ class ClockedCounter:
         await self.pipeline.drain()
 
     async def wait(self, seconds):
-        self.now_ms += round(seconds * 1000)
-        await self.store.shards.sweep()
+        """A long wait comes in steps, since a clock that leaps isn't believed at once."""
+        total_ms = round(seconds * 1000)
+        last_ms = PROOF_MS if total_ms > LEAP_MS - 1000 else 0
+        for step_ms in filter(None, (total_ms - last_ms, last_ms)) if total_ms else [0]:
+            self.now_ms += step_ms
+            await self.store.shards.sweep()
+
+    async def forget(self, *, user=None, text=None):
+        rule = (
+            Rule("forget-user", self.voters.of_user(user).hex())
+            if user
+            else Rule("forget-text", text)
+        )
+        return await add_rules(self.store, [rule])
 
     async def counts(self, window=-1):
         """Straight from Redis, under the floor too."""

@@ -1,17 +1,14 @@
 #!lua flags=allow-oom
--- Removes the grams named in ARGV[2], with all their votes.
+-- Removes the grams named in ARGV[2], with all their votes. The feed may hold their names too, so
+-- it is ended, and its readers load everything again.
 
 for _, name in ipairs(cmsgpack.unpack(ARGV[2])) do
   local record = call('HGET', GRAMS, name)
-  if record then
-    local place, page_name = 0
-    while is_large(record) and place < PLACES do
-      page_name, place = page_at(name, place, page_layout(page_count_of(record)))
-      pages[page_name] = false
-    end
-    records[name] = false
-    publish(name, record)
+  if record and is_large(record) then
+    for _, page_name in ipairs(page_names_of(name, record)) do pages[page_name] = false end
   end
+  records[name] = false
 end
 finish()
+end_feed()
 return 1

@@ -1,4 +1,4 @@
 #!lua flags=no-writes
 -- For each window, the oldest tick that is in it now.
 
-return horizon
+return shown_horizon

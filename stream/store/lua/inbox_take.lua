@@ -6,7 +6,9 @@
 local INBOX, LEASE = KEYS[1], KEYS[2]
 local id, first, last = unpack(redis.call('HMGET', INBOX, 'id', 'first', 'end'))
 first, last = tonumber(first) or 0, tonumber(last) or 0
-if first == last or (redis.call('GET', LEASE) or ARGV[1]) ~= ARGV[1] then return {} end
+-- A lease with longer to run than any is given was taken while the clock was ahead.
+local holder = redis.call('PTTL', LEASE) <= 2 * ARGV[2] and redis.call('GET', LEASE)
+if first == last or holder and holder ~= ARGV[1] then return {} end
 redis.call('SET', LEASE, ARGV[1], 'PX', ARGV[2])
 if id ~= ARGV[3] then return {id, first, last} end
 

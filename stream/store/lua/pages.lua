@@ -26,6 +26,14 @@ local function page_at(name, place, width, halved_below)
   return pack(PAGE_NAME, name, start), start + width
 end
 
+local function page_names_of(name, record)
+  local names, place = {}, 0
+  while place < PLACES do
+    names[#names + 1], place = page_at(name, place, page_layout(page_count_of(record)))
+  end
+  return names
+end
+
 local function load_page(page_name)
   local page = pages[page_name]
   if page == nil then page = call('HGET', PAGES, page_name) end

@@ -10,20 +10,30 @@
 -- Redis hashes every byte of each string that a script makes, so records are seldom copied.
 
 local CELL, LARGE_CELL = 10, '>I4I2I4'
-local WRITTEN_KIND = byte('w')
+local PICK_KIND = byte('p')
 
 local function is_large(record)
   return read('>I4', record) == 0
 end
 
 -- Whether the record may be at a floor. It takes a count to be sure, since some votes may be dead.
-local function may_reach(name, record, least, least_written)
-  local cells = #record / CELL
-  return cells >= least or cells >= least_written and byte(name) == WRITTEN_KIND or is_large(record)
+local function may_reach(name, record, least)
+  return (#record / CELL >= least or is_large(record)) and byte(name) ~= PICK_KIND
 end
 
 local function publish(name, record)
-  if may_reach(name, record, floor, written_floor) then published[#published + 1] = name end
+  if may_reach(name, record, floor) then published[#published + 1] = name end
+end
+
+-- The count in the longest window.
+local function voters_of(record)
+  local large, voters, previous = record ~= '' and is_large(record), 0, 0
+  for at = large and CELL + 1 or 1, #record, CELL do
+    local tick, _, total = read(LARGE_CELL, record, at)
+    if tick >= shown_horizon[WINDOWS] then voters = voters + (large and total - previous or 1) end
+    previous = total
+  end
+  return voters
 end
 
 -- Where a voter's cell starts.

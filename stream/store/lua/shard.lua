@@ -1,30 +1,13 @@
--- What every script on a shard starts with: its keys, its clock, its writes and the feed.
--- Time is in ticks (see ticks.py).
+-- A shard's writes and its feed.
 
-local GRAMS, PAGES, FEED, STATE = unpack(KEYS)
-local call, pack, read = redis.call, struct.pack, struct.unpack
+local pack, read = struct.pack, struct.unpack
 local byte, sub, find, concat = string.byte, string.sub, string.find, table.concat
 
-local length, step, tick_ms, epoch_ms, given_ms = cmsgpack.unpack(ARGV[1])
-local WINDOWS = #length
 local FEED_KEPT_MS = 10000
 
-local time = call('TIME')
-local redis_ms = time[1] * 1000 + math.floor(time[2] / 1000)
-local now_ms = given_ms or redis_ms
-local state = call('HMGET', STATE, 'now', 'feed', 'floor', 'written_floor', 'newest')
--- A clock that steps back must not revive votes that have been removed.
-local now = math.max(math.floor((now_ms - epoch_ms) / tick_ms), tonumber(state[1]) or 0)
-local last_change = state[2] or '0-0'
-local floor, written_floor = tonumber(state[3]) or math.huge, tonumber(state[4]) or math.huge
+local last_change = state[3] or '0-0'
+local floor = tonumber(state[4]) or math.huge
 local newest = tonumber(state[5]) or 0
-
--- A vote is in window k while its tick is at or after horizon[k].
-local horizon = {}
-for k = 1, WINDOWS do
-  horizon[k] = now - length[k] - (now - length[k]) % step[k]
-end
-local oldest_alive = horizon[WINDOWS]
 
 -- Writes are gathered by field name, and sent together by finish(). False deletes a field.
 local records, pages = {}, {}
@@ -51,7 +34,22 @@ local function write(key, fields)
   call_with_all('HDEL', key, dropped)
 end
 
+-- The fence lists the generations that may have keys here, so that none is left behind.
+local function list_generation()
+  call('HSETNX', FENCE, generation, '')
+end
+
+local function end_feed()
+  call('DEL', FEED)
+  if last_change == '0-0' then return end
+  -- No reader has this cursor, and every later change comes after it.
+  last_change = string.format('%d-%d', redis_ms - 1, time[2] + 1000000)
+  call('HSET', STATE, 'feed', last_change)
+end
+
 local function finish()
+  -- Changes that were dated by a clock that was ahead would never be trimmed.
+  if tonumber(last_change:match('%d+')) > redis_ms + leap_ms then end_feed() end
   write(GRAMS, records)
   write(PAGES, pages)
   if published[1] then
@@ -60,5 +58,5 @@ local function finish()
       'after', last_change, 'names', cmsgpack.pack(published))
     call('HSET', STATE, 'feed', id)
   end
-  if now ~= tonumber(state[1]) then call('HSET', STATE, 'now', now) end
+  if state[1] or next(records) then save_clock() end
 end

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
--- Makes the feed carry every gram at or over a floor, and returns its latest change.
--- ARGV[2], ARGV[3]: the floor, and the floor of written forms.
+-- Makes the feed carry every gram at or over the floor in ARGV[2], and returns its latest change.
 
-if tonumber(ARGV[2]) < floor then call('HSET', STATE, 'floor', ARGV[2], 'written_floor', ARGV[3]) end
+list_generation()
+if tonumber(ARGV[2]) < floor then call('HSET', STATE, 'floor', ARGV[2]) end
 return last_change

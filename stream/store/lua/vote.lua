@@ -1,25 +1,32 @@
 #!lua
--- Casts a few hundred votes. Returns 0, and writes nothing, if earlier votes may be missing.
+-- Casts a few hundred votes. Returns 1; or, with nothing cast, 0 if earlier votes may be missing
+-- and 2 if the fence has moved.
 --
 -- ARGV[2]: grams, each one's number of votes, and each vote's tick and place.
 -- ARGV[3]: the votes as cells. A gram's come in the order of their voters, no voter twice.
--- ARGV[4]: the writer's link (see writer.py).  ARGV[5]: checkpoints to save.
+-- ARGV[4]: the writer's link (see writer.py).  ARGV[5]: checkpoints to save.  ARGV[6]: its fence.
+-- ARGV[7]: the voters that a gram must have already, to get these.
 
 local MOST_SMALL_VOTES, VOTES_PER_PAGE = 96, 40
 
+list_generation()
+if (call('HGET', FENCE, 'fence') or '') ~= ARGV[6] then return 2 end
+if was_misled then
+  finish()
+  return 0
+end
+
 local writer, previous_mark, mark, starts = cmsgpack.unpack(ARGV[4])
-if writer then
-  if previous_mark then
-    if call('HGET', STATE, writer) ~= previous_mark then return 0 end
-  else
-    for source, offset in pairs(starts) do
-      if (tonumber(call('HGET', STATE, 'offset:' .. source)) or 0) < offset then return 0 end
-    end
+if previous_mark then
+  if call('HGET', STATE, writer) ~= previous_mark then return 0 end
+else
+  for source, offset in pairs(starts) do
+    if (tonumber(call('HGET', STATE, 'offset:' .. source)) or 0) < offset then return 0 end
   end
 end
 
 local names, sizes, ticks, places = cmsgpack.unpack(ARGV[2])
-local votes = ARGV[3]
+local votes, least = ARGV[3], tonumber(ARGV[7])
 
 -- The held votes with new ones, numbered `first` to `last`: the later of two by one voter stays.
 local function merged(held, first, last, changes)
@@ -90,7 +97,9 @@ for i = 1, #names do
   local name, record, first = names[i], stored[i] or '', last + 1
   last = last + sizes[i]
   local first_tick = record ~= '' and read('>I4', record) or oldest_alive
-  if first_tick == 0 then
+  if least > 0 and voters_of(record) < least then
+    record = stored[i]
+  elseif first_tick == 0 then
     record = voted_large(name, record, first, last)
   else
     if first_tick < oldest_alive then record = without_dead_front(record) end
@@ -116,5 +125,6 @@ for _, checkpoint in ipairs(cmsgpack.unpack(ARGV[5])) do
     call('HSET', STATE, 'offset:' .. source, offset, 'checkpoint:' .. source, text)
   end
 end
-if writer then call('HSET', STATE, writer, mark) end
+if names[1] then call('HINCRBY', STATE, 'writes', 1) end
+call('HSET', STATE, writer, mark)
 return 1
