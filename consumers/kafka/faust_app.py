@@ -6,7 +6,7 @@ to make one event of each fetch. Offsets come from Redis, so Faust's own seeks a
 
 import asyncio
 import time
-from collections.abc import AsyncIterable, AsyncIterator, Callable
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -58,6 +58,7 @@ class _AsIs(Codec):
 class _Thread(driver.AIOKafkaConsumerThread):
     app: "QuerygramApp"
     fetcher: Fetcher
+    is_subscribed = False
 
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         timeout_ms = int(self.app.settings.kafka_session_timeout * 1000)
@@ -69,6 +70,10 @@ class _Thread(driver.AIOKafkaConsumerThread):
         )
         self.fetcher = Fetcher(consumer)
         return consumer
+
+    async def subscribe(self, topics: Iterable[str]) -> None:
+        await super().subscribe(topics)
+        self.is_subscribed = True
 
     async def fetch(self, wanted: dict[TP, int]) -> Fetch | RefusedError:
         """Faust would log an error that crosses threads, with its traceback."""
@@ -116,11 +121,10 @@ class _Consumer(driver.Consumer):
 
         fetch = await thread.call_thread(thread.fetch, app.worker.positions())
         if isinstance(fetch, RefusedError):
-            # At the start it is a fault of setup. Later it may be someone's passing mistake.
-            (warn_of if self._has_read else app.fail)(fetch)
+            self._refused(fetch)
             await asyncio.sleep(RETRY_S)
             return
-        self._has_read = self._has_read or any(piece.records for piece in fetch.slices.values())
+        self._has_read |= any(piece.latest is not None for piece in fetch.slices.values())
         self._cycle_s = _cycle_after(fetch)
         if not fetch.assigned:
             await app.worker.count(fetch)
@@ -135,6 +139,18 @@ class _Consumer(driver.Consumer):
                     generation_id=app.consumer_generation_id,
                 ),
             )
+
+    async def check_group(self) -> None:
+        """Faust fetches nothing until it has partitions, and so would never hear of a refusal."""
+        thread = self._thread
+        if not thread.is_subscribed:
+            return
+        if refusal := await thread.call_thread(thread.fetcher.refusal_to_join):
+            self._refused(refusal)
+
+    def _refused(self, refusal: RefusedError) -> None:
+        """At the start it is a fault of setup. Later it may be someone's passing mistake."""
+        (warn_of if self._has_read else self.app.fail)(refusal)
 
     async def commit_saved(self) -> None:
         if counter := self.app.worker.counter:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -26,6 +25,8 @@ log = logging.getLogger(__name__)
 _WAIT_MS = 50
 _MOST_RECORDS = 60_000
 _STUCK_S = 5
+_REFUSALS = (GroupAuthorizationFailedError, TopicAuthorizationFailedError)
+_NO_PARTITION = TopicPartition("", 0)
 
 # aiokafka has no setting for this. By asking about a deleted topic, it would have the broker make
 # one with a single partition and a short retention.
@@ -61,6 +62,12 @@ def new_consumer(settings: Settings, **group_options: Any) -> AIOKafkaConsumer:
     )
 
 
+def _refusal(error: KafkaError) -> RefusedError:
+    kind = "group" if isinstance(error, GroupAuthorizationFailedError) else "topic"
+    names = error.args[0]
+    return RefusedError("Read", kind, names if isinstance(names, str) else ", ".join(sorted(names)))
+
+
 class Fetcher:
     def __init__(self, consumer: AIOKafkaConsumer) -> None:
         self._consumer = consumer
@@ -78,16 +85,11 @@ class Fetcher:
             if starts:
                 async with asyncio.timeout(_STUCK_S):
                     return Fetch(assigned, await self._slices(starts))
-            if not assigned:
-                await self._raise_group_errors()
         except (TimeoutError, NoOffsetForPartitionError):
             self.forget_positions()
-        except (GroupAuthorizationFailedError, TopicAuthorizationFailedError) as error:
+        except _REFUSALS as error:
             self.forget_positions()
-            kind = "group" if isinstance(error, GroupAuthorizationFailedError) else "topic"
-            names = error.args[0]
-            name = names if isinstance(names, str) else ", ".join(sorted(names))
-            raise RefusedError("Read", kind, name) from None
+            raise _refusal(error) from None
         except KafkaError as error:
             log.warning("Kafka is unavailable: %r", error)
             self.forget_positions()
@@ -104,12 +106,17 @@ class Fetcher:
         except (KafkaError, TimeoutError) as error:
             log.debug("offsets weren't committed to Kafka: %r", error)
 
-    async def _raise_group_errors(self) -> None:
-        """The consumer tells of a failure to join only when it is asked for records."""
-        with suppress(TimeoutError, OffsetOutOfRangeError):
-            async with asyncio.timeout(_WAIT_MS / 1000):
-                await self._consumer.getmany(max_records=1)
-        self.forget_positions()
+    async def refusal_to_join(self) -> RefusedError | None:
+        """The consumer tells of it only when it is asked for records, so this asks for none."""
+        if not self._consumer.assignment():
+            try:
+                async with asyncio.timeout(_WAIT_MS / 1000):
+                    await self._consumer.getmany(_NO_PARTITION)
+            except _REFUSALS as error:
+                return _refusal(error)
+            except (TimeoutError, KafkaError) as error:
+                log.debug("the group hasn't been joined yet: %r", error)
+        return None
 
     async def _slices(self, starts: dict[TopicPartition, int]) -> dict[TopicPartition, Slice]:
         consumer, positions = self._consumer, self._positions

@@ -68,6 +68,7 @@ async def _run_until_stopped(settings: Settings, worker: Worker, folder: str) ->
     async def watch_faust() -> None:
         while not app.crashed:
             await asyncio.sleep(0.2)
+            await app.consumer.check_group()
         raise QuerygramError(f"the Kafka consumer failed: {app.crash_reason!r}")
 
     for number in (signal.SIGINT, signal.SIGTERM):

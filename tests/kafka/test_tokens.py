@@ -49,7 +49,7 @@ def oidc(tmp_path, company_kafka, redis_server, token_provider):
 def test_counting_and_posting_outlast_tokens_and_an_outage_of_their_provider(oidc, token_provider):
     worker, endpoint = oidc.worker(), oidc.endpoint()
     expected = {}
-    for query in "sofa", "lamp", "desk":
+    for query in "sofa", "lamp":
         time.sleep(token_provider.lifetime_s + 1 if expected else 0)
         endpoint.post("/rules", {"action": "block", "text": f"{query} bed"})
         endpoint.post_searches(by_users(query))

@@ -64,7 +64,6 @@ class CompanyKafka(ApacheKafka):
             *(ResourceType.ANY, None, ResourcePatternType.ANY, None, None),
             *(AclOperation.ANY, AclPermissionType.ANY),
         )
-        self.admin.delete_acls([everything])[everything].result()
         bindings = {
             AclBinding(
                 ResourceType[kind.upper()],
@@ -78,6 +77,12 @@ class CompanyKafka(ApacheKafka):
         }
         for made in self.admin.create_acls(list(bindings)).values():
             made.result()
+        for old in set(self.admin.describe_acls(everything).result()) - bindings:
+            only = AclBindingFilter(
+                *(old.restype, old.name, old.resource_pattern_type, old.principal, old.host),
+                *(old.operation, old.permission_type),
+            )
+            self.admin.delete_acls([only])[only].result()
         wait_until(lambda: set(self.admin.describe_acls(everything).result()) == bindings, "ACLs")
 
     def describe(self, topic):
