@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from consumers.cli.options import Command, json_option, segment_option
 from consumers.cli.output import note, print_csv, print_json, print_table
-from consumers.cli.stores import live_mirror, mirror_of_rows
+from consumers.cli.stores import Also, live_mirror, mirror_of_rows, nothing_more
 from consumers.logs import printable
 from stream.core.errors import QuerygramError
 from stream.core.search import DEFAULT_SEGMENT, Drop, Search
@@ -105,17 +105,19 @@ class _Rows:
         return chain.from_iterable(log.rows() for log in self._logs)
 
 
-def mirror_for(files: Sequence[str], open_log: OpenLog, settings: Settings) -> Mirror:
+def mirror_for(
+    files: Sequence[str], open_log: OpenLog, settings: Settings, also: Also = nothing_more
+) -> Mirror:
     """The counts of the files or, without any, of the live store."""
     if not files:
         refuse_period("for the live store, give --window")
-        return live_mirror(settings)
+        return live_mirror(settings, also)
     tally: Tally = Counter()
     with ExitStack() as stack:
         rows = _Rows([stack.enter_context(open_log(path, settings)) for path in files])
         # Whoever can read a file sees every search in it, and a floor would bend the totals.
         settings = replace(settings, min_users=settings.min_users or 1)
-        mirror = mirror_of_rows(settings, rows, tally.update)
+        mirror = mirror_of_rows(settings, rows, tally.update, also)
     counted = tally.pop(COUNTED, 0)
     reasons = ", ".join(f"{n:,} {reason}" for reason, n in (+tally).most_common())
     if not counted:

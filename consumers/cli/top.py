@@ -7,7 +7,9 @@ from consumers.cli.file_options import file_options
 from consumers.cli.options import with_settings
 from stream.core.settings import Settings
 from stream.reports.options import ReportOptions
-from stream.reports.top import TOP_KINDS, top_report
+from stream.reports.top import FREQUENCY_KINDS, TOP_KINDS, top_report
+from stream.store.store import Store
+from stream.store.totals import Totals, totals_of
 
 
 @click.command()
@@ -38,6 +40,12 @@ def top(
     """Report what people search for, in log FILES or, without any, in the live store."""
     if files:
         settings = reporting.able_to_count(kind, window, settings)
-    mirror = reporting.mirror_for(files, open_log, settings)
+    totals: list[Totals] = []
+
+    async def add_up(store: Store) -> None:
+        if kind in FREQUENCY_KINDS:
+            totals.append(await totals_of(store.shards, segment))
+
+    mirror = reporting.mirror_for(files, open_log, settings, add_up)
     snapshot = reporting.snapshot_of(mirror, segment, window)
-    reporting.print_report(top_report(snapshot, kind, options), form)
+    reporting.print_report(top_report(snapshot, kind, options, *totals), form)

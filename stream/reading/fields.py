@@ -27,13 +27,12 @@ TOO_LARGE = Drop(Reason.TOO_LARGE, f"over the limit of {MAX_MESSAGE_BYTES:,} byt
 # How databases, R and spreadsheets export a missing value.
 MISSING = frozenset({"", "-", "NULL", "null", "\\N", "NA", "N/A", "n/a", "#N/A", "NaN", "None"})
 # What analytics tools write where they have no text.
-PLACEHOLDERS = frozenset(
-    {
-        *("(not set)", "(other)", "(not provided)", "(none)", "(unknown)", "(blank)", "(empty)"),
-        *("(entrance)", "(exit)", "(redacted)", "(data not available)", "(nicht festgelegt)"),
-        *("(sonstige)", "(non défini)", "(autre)", "<empty search>", "__empty__"),
-    }
+_PLACEHOLDERS = (
+    *("(not set)", "(other)", "(not provided)", "(none)", "(unknown)", "(blank)", "(empty)"),
+    *("(entrance)", "(exit)", "(redacted)", "(data not available)", "(nicht festgelegt)"),
+    *("(sonstige)", "(non défini)", "(autre)", "<empty search>", "__empty__"),
 )
+PLACEHOLDERS = frozenset(text.replace(" ", space) for text in _PLACEHOLDERS for space in " \xa0")
 NO_SEARCH = {
     "": EMPTY_QUERY,
     "*:*": Drop(Reason.NOT_A_SEARCH, "a request for every document"),

@@ -30,6 +30,7 @@ _MACHINE_LINE = re.compile(
     |/[^\s/?]*+\?[\w.\[\]%-]++=|^\??\w++=[^\s&]*+(?:&\w++=|$)  # a URL's parameters
     |(?:\b\w++=(?:"[^"]*+"|\S*+)\s++){2}\w++=  # logfmt
     |^\s*+<[^<>]++>(?:[^<>]*+</[^<>]++>)?\s*+$  # XML
+    |^[\s\[{]*+"[^"]*+":|^[\s\[\]{},]++$|^```  # JSON that is broken or pasted
     |^INSERT\ INTO\ |^\s*+\(\d++,\ ?'  # SQL""",
     re.VERBOSE,
 )

@@ -153,6 +153,8 @@ def _columns(row: list[str], given: dict[str, str], main: list[str]) -> dict[str
 def _may_be_header(rows: Rows, number: int, columns: dict[str, int], given: dict[str, str]) -> bool:
     """Tells a header from a row in which someone searched for `query` or `search`."""
     row, above, below = rows[number], rows[:number], rows[number + 1 :]
+    if is_comment(row) and any(map(is_comment, above)):
+        return False
     is_fullest = all(_filled(cells) < _filled(row) for cells in above)
     if _is_number(given.get("query", "")):
         named = len(usual_roles(row)) >= min(2, _filled(row))
@@ -178,7 +180,7 @@ def _checked(name: str, layout: Layout, given: dict[str, str]) -> Layout:
 
 def _is_tabular(rows: Rows, lines: list[str], mark: str) -> bool:
     """Whether nearly every line has several cells. `paris, france` is one search, not two cells."""
-    widths = [len(row) for row in rows if _filled(row)]
+    widths = [len(row) for row in rows if _filled(row) and not is_comment(row)]
     split = sum(width > 1 for width in widths)
     if split < (0.5 if mark == "\t" else 0.8) * len(widths) or split < (1 if mark == "\t" else 2):
         return False

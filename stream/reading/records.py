@@ -60,7 +60,9 @@ def value_at(value: Any, path: str) -> Any:
 def first_at(record: Record, *paths: str) -> Any:
     """The first value that is neither missing nor null, or None."""
     for path in paths:
-        value = value_at(record, path)
+        value = record.get(path, UNSET)
+        if value is UNSET and "." in path:
+            value = value_at(record, path)
         if value is not UNSET and value is not None:
             return value
     return None
@@ -101,6 +103,7 @@ class FieldReader:
 
     def __init__(self, paths: dict[str, str], maker: SearchMaker) -> None:
         self._given = paths
+        self._paths = [(role, paths.get(role)) for role in ROLES]
         self._maker = maker
 
     def holds_query(self, record: Record) -> bool:
@@ -109,17 +112,17 @@ class FieldReader:
     def read(self, record: Record, envelope: Record) -> Search | Drop:
         if is_other_event(next(filter(None, map(record.get, EVENT_FIELDS)), None)):
             return OTHER_EVENT
-        query, user, time, *rest = (self._value(role, record, envelope) for role in ROLES)
+        query, user, time, *rest = [
+            self._value(path, record, envelope) if path else record.get(role, UNSET)
+            for role, path in self._paths
+        ]
         if time is UNSET:
             time = shipped_time(envelope)
         rest = [None if value is UNSET else value for value in rest]
         rest.append(record.get("picked") or record.get(PICKED_PARAMETER))
         return self._maker.make(query, user, time, *rest)
 
-    def _value(self, role: str, record: Record, envelope: Record) -> Any:
-        path = self._given.get(role)
-        if path is None:
-            return record.get(role, UNSET)
+    def _value(self, path: str, record: Record, envelope: Record) -> Any:
         if path == NO_FIELD:
             return UNSET
         value = value_at(record, path)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from stream.core.search import DEFAULT_SEGMENT, Drop, Reason, Search
+from stream.core.search import DEFAULT_SEGMENT, MAX_QUERY_CHARS, Drop, Reason, Search
 from stream.reading.events import OTHER_EVENT, is_other_event
 from stream.reading.fields import (
     MISSING,
+    NO_SEARCH,
     SearchMaker,
     bad_time,
     category_named,
@@ -35,7 +36,7 @@ def table_searches(table: Table, maker: SearchMaker) -> Iterator[Search | Drop]:
             yield row
             continue
         query = row[query_at].strip()
-        if fault := query_fault(query):
+        if (query in NO_SEARCH or len(query) > MAX_QUERY_CHARS) and (fault := query_fault(query)):
             yield fault
             continue
         if event_at is not None and is_other_event(row[event_at]):

@@ -27,8 +27,9 @@ _PUBLIC_NUMBER = re.compile(
 def holds_personal_data(text: str) -> bool:
     if _find_clue(text) is None:
         return False
-    shown = without_markup(text)
-    return _is_personal(fold(text)) or (shown != text and _is_personal(fold(shown)))
+    if _is_personal(fold(text)):
+        return True
+    return ("&" in text or "<" in text) and _is_personal(fold(without_markup(text)))
 
 
 def _is_personal(text: str) -> bool:

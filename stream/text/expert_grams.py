@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from stream.core.gram import Gram
 from stream.text import expert_kinds as kinds
-from stream.text.expert_parser import ExpertSearch, Term
+from stream.text.expert_parser import ExpertSearch, Term, without_wildcards
+from stream.text.folding import fold_written, written_form
 
 # A term counts as combined with this many terms on either side.
 _REACH = 3
@@ -13,7 +14,8 @@ _LONGEST_SEQUENCE = 3
 
 
 def expert_grams(search: ExpertSearch) -> list[Gram]:
-    return list(dict.fromkeys([*_strategy(search), *_terms(search), *_pairs(search.terms)]))
+    grams = [*_strategy(search), *_terms(search), *_pairs(search.terms), *_stems(search)]
+    return list(dict.fromkeys(grams))
 
 
 def _strategy(search: ExpertSearch) -> Iterator[Gram]:
@@ -40,6 +42,13 @@ def _terms(search: ExpertSearch) -> Iterator[Gram]:
         yield f"{kinds.TERM_FORM}{term.text}\t{form.lower()}"
         if form != form.lower():
             yield f"{kinds.CASED_FORM}{term.text}\t{form}"
+
+
+def _stems(search: ExpertSearch) -> Iterator[Gram]:
+    for start, end in search.spans():
+        if search.cleaned[end : end + 1] in ("*", "$"):
+            word = without_wildcards(search.cleaned[start:end])
+            yield kinds.STEM + fold_written(written_form(word))
 
 
 def _pairs(terms: list[Term]) -> Iterator[Gram]:

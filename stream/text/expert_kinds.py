@@ -29,6 +29,8 @@ JOINED: Final = "J"
 CASED_FORM: Final = "K"
 # A field suffix as written, in lower case, with and without its last mark: .tw; .tw.; [tiab].
 SUFFIX: Final = "X"
+# A word that was truncated with * or $: endometri.
+STEM: Final = "U"
 
 # The name of each kind in `/top` and in reports.
 EXPERT_KINDS: Final = {

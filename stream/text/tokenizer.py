@@ -151,11 +151,14 @@ class Tokenizer:
         words = written if cleaned.isascii() else list(map(fold_written, written))
         grams = _grams_of(words, order)
         grams[0] = close_up(grams[0])
+        shown = self.display(grams[0][1:])
+        if cleaned == shown:
+            return grams
         gaps = gaps_of(cleaned, spans) if self.syntax == "plain" else plain_gaps(spans)
         signed = [gaps[n].prefix + word + gaps[n + 1].suffix for n, word in enumerate(written)]
         linked = [gap.link + word for gap, word in zip(gaps, signed, strict=False)]
         whole = signed[0] + "".join(linked[1:])
-        if whole == self.display(grams[0][1:]):
+        if whole == shown:
             return grams
         forms = [f"{WRITTEN}{grams[0]}\t{whole}"]
         for start, (text, form) in enumerate(zip(words, signed, strict=True)):
@@ -193,6 +196,8 @@ def _wants_space(head: str, continuation: str) -> bool:
 
 
 def _grams_of(words: list[str], order: int) -> list[Gram]:
+    if len(words) == 1:
+        return [QUERY + words[0], "1" + words[0]]
     grams = [QUERY + " ".join(words)]
     for start, text in enumerate(words):
         grams.append("1" + text)

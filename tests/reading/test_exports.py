@@ -150,10 +150,12 @@ def test_a_merchant_feed_gives_titles_and_categories(seeds, content):
         (FEED.replace("<rss", '<!DOCTYPE rss [<!ENTITY a "b">]><rss'), "declares XML entities"),
         (FEED[:-20], "not well-formed XML: .*line"),
         ("<!DOCTYPE html><html><p>sofa</p></html>", "no RSS or Atom feed"),
+        ("# a\n" * 9 + "# Search terms\nDay,Users\n1,5\n", "no column named like Query"),
+        ('```json\n{"searches": [{"search": "a"}]}\n```', "a program's output"),
         ("<rss>" + "<a>" * 200, "nests more than"),
         (b"PAR1\x15\x00 and no more", "not a Parquet file"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_a_broken_container_is_refused(seeds, content, message):
     with pytest.raises(QuerygramError, match=message):

@@ -99,3 +99,8 @@ PIECES = [*"()[]\"'.,/:*$#?~^-+\n ", " and ", " or ", "exp ", ".tw.", "[tiab]", 
 def test_any_half_typed_line_is_read(text):
     assert not {"and", "or"} & set(EXPERT.words(text))
     assert all("\n" not in gram and len(gram) > 1 for gram in EXPERT.grams(text, 3))
+
+
+def test_a_truncated_word_votes_as_a_stem():
+    grams = Tokenizer(syntax="expert").grams("Ultrasonogra*.ti. or (p?édiatr$2 and *pain/)", 3)
+    assert [gram for gram in grams if gram[0] == "U"] == ["Uultrasonogra", "Upediatr"]

@@ -37,11 +37,13 @@ def target_of(fields: Record) -> tuple[str, str, str, dict[str, str]]:
     else:
         method, target = str(fields.get("method") or "GET"), fields["target"]
     host = str(fields.get("host") or "")
-    if origin := _ORIGIN.match(target):
+    if target[:1] != "/" and (origin := _ORIGIN.match(target)):
         host, target = origin[1], target[origin.end() :]
     path, _, query_string = target.partition("?")
     query_string = query_string or str(fields.get("parameters") or "").removeprefix("?")
-    return method, host, path, url_parameters(_ESCAPE.sub(_unescaped, query_string.encode()))
+    data = query_string.encode()
+    data = _ESCAPE.sub(_unescaped, data) if "\\" in query_string else data
+    return method, host, path, url_parameters(data)
 
 
 def is_search_path(path: str, settings: Settings) -> bool:
@@ -73,7 +75,7 @@ def access_request(fields: Record, settings: Settings) -> Request | Drop:
     return Request(
         query,
         user=f"{_address(str(fields['client']))} {agent}" if fields["client"] else UNSET,
-        time=_iso_time(fields["time"]),
+        time=_iso_time(time) if isinstance(time := fields["time"], str) else time,
         indexes=(host, path) if host else (path,),
         extras=parameters,
     )
@@ -82,16 +84,19 @@ def access_request(fields: Record, settings: Settings) -> Request | Drop:
 def _address(client: str) -> str:
     """Without the port, which changes with each connection and would make one person many."""
     address, _, port = client.rpartition(":")
+    if not address:
+        return client
     is_bare_ipv6 = client.count(":") > 1 and "]" not in client and "." not in address
-    return address if port.isdecimal() and address and not is_bare_ipv6 else client
+    return address if port.isdecimal() and not is_bare_ipv6 else client
 
 
 def _unescaped(escape: re.Match[bytes]) -> bytes:
     return bytes([int(escape[1], 16)]) if escape[1] else escape[2]
 
 
-def _iso_time(time: object) -> object:
-    found = _TIME.fullmatch(time) if isinstance(time, str) else None
+@lru_cache(maxsize=16)
+def _iso_time(time: str) -> str:
+    found = _TIME.fullmatch(time)
     if not found or found[2] not in _MONTHS:
         return time
     return f"{found[3]}-{_MONTHS.index(found[2]) + 1:02}-{found[1]}T{found[4]}{found[5]}"

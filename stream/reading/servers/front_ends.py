@@ -158,6 +158,8 @@ class W3CReader:
             self._names = found[2].rstrip('",;').lower().split()
 
     def record(self, line: str) -> Record | None:
+        if not self._names and line[4:5] != "-":
+            return None
         names = self._names or next(
             (stock.split() for start, stock in _STOCK_W3C.items() if start.match(line)), []
         )

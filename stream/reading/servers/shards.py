@@ -19,10 +19,12 @@ _REPEATED = Drop(Reason.REPEATED_LINE, "another shard's or phase's line of the s
 _UNDECIDED = Drop(Reason.REPEATED_LINE, "this shard found nothing, so the others' lines decide")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class ShardLine:
-    # The X-Opaque-Id. The body can't tell a search's lines: each shard logs its own rewriting.
+    # The X-Opaque-Id.
     sender: str
+    # It can't tell which lines are one search's: each shard logs its own rewriting.
+    body: str
     # Empty in the line that OpenSearch logs for a whole request.
     shard: str
     is_fetch: bool
@@ -30,12 +32,8 @@ class ShardLine:
     took_ms: int
     # As logged, to the microsecond. It tells apart equal searches in one millisecond.
     took: str
-    # Whether the search has a filter that can rule out whole shards.
-    is_ranged: bool
-
-    @property
-    def is_query(self) -> bool:
-        return bool(self.shard) and not self.is_fetch
+    # Whether it is of a shard's query phase, which each shard has once.
+    is_query: bool
 
 
 @dataclass(slots=True, eq=False)
@@ -65,33 +63,29 @@ class _Recent:
     """What was seen lately, by a key and the time."""
 
     def __init__(self) -> None:
-        self._seen: dict[tuple[bytes, int], deque[_Seen]] = {}
-        self._arrivals: deque[tuple[bytes, int]] = deque()
+        self._seen: dict[tuple[int, int], deque[_Seen]] = {}
+        self._arrivals: deque[tuple[int, int]] = deque()
 
-    def add(self, key: bytes, seen: _Seen) -> None:
+    def add(self, key: int, seen: _Seen) -> None:
         place = key, seen.start_ms // _SPREAD_MS
         self._seen.setdefault(place, deque(maxlen=_MOST_ALIKE)).append(seen)
         self._arrivals.append(place)
         if len(self._arrivals) > _SEARCHES_REMEMBERED:
             self._seen.pop(self._arrivals.popleft(), None)
 
-    def nearest(
-        self, key: bytes, start_ms: int, line: ShardLine, *, named: bool = True
-    ) -> _Seen | None:
-        """The nearest in time that the line's shard and phase hasn't logged yet.
+    def nearest(self, key: int, start_ms: int, line: ShardLine) -> _Seen | None:
+        """The nearest in time that the line's shard and phase hasn't logged yet."""
+        nearest, least_ms, period = None, _SPREAD_MS + 1, start_ms // _SPREAD_MS
+        for neighbour in (period - 1, period, period + 1):
+            for seen in self._seen.get((key, neighbour), ()):
+                if (apart_ms := abs(seen.start_ms - start_ms)) < least_ms and seen.lacks(line):
+                    nearest, least_ms = seen, apart_ms
+        return nearest
 
-        Without `named`, only one that has no search yet.
-        """
-        period = start_ms // _SPREAD_MS
-        near = (
-            seen
-            for neighbour in (period - 1, period, period + 1)
-            for seen in self._seen.get((key, neighbour), ())
-            if abs(seen.start_ms - start_ms) <= _SPREAD_MS
-            and (named or not seen.id)
-            and seen.lacks(line)
-        )
-        return min(near, key=lambda seen: abs(seen.start_ms - start_ms), default=None)
+    def take(self, key: int, start_ms: int, line: ShardLine) -> _Seen | None:
+        if seen := self.nearest(key, start_ms, line):
+            self._seen[key, seen.start_ms // _SPREAD_MS].remove(seen)
+        return seen
 
 
 class ShardMerger:
@@ -99,20 +93,22 @@ class ShardMerger:
         self._by_text = _Recent()
         # The lines of ruled-out shards have no text, so they go by the sender alone.
         self._by_sender = _Recent()
+        # Those that came before any line with their search's text.
+        self._blanks = _Recent()
         # The searches that may wait for a line that never comes, oldest first.
         self._doubtful: deque[_Seen] = deque(maxlen=_SEARCHES_REMEMBERED)
 
     def merge(self, search: Search, line: ShardLine) -> Search | Drop:
         """The search, for its first line with hits or for the last if no shard had any."""
         start_ms, sender = (search.time_ms or 0) - line.took_ms, _sender(line)
-        key = _digest(f"{sender.hex()}\n{search.segment}\n{search.query}")
+        key = hash((sender, search.segment, search.query))
         seen = self._by_text.nearest(key, start_ms, line)
         if seen is None:
-            seen = self._by_sender.nearest(sender, start_ms, line, named=False)
-            seen = seen or self._start(sender, start_ms, line)
-            seen.id = _digest(f"{key.hex()} {search.time_ms} {line.shard} {line.took}").hex()
+            seen = self._blanks.take(sender, start_ms, line) or self._start(sender, start_ms, line)
+            request = _digest(f"{search.segment}\n{line.total_shards}\n{line.sender}\n{line.body}")
+            seen.id = _digest(f"{request.hex()} {search.time_ms} {line.shard} {line.took}").hex()
             self._by_text.add(key, seen)
-            if line.is_ranged:
+            if "range" in line.body:
                 self._doubtful.append(seen)
         seen.add(line)
         if seen.counted or (seen.given_up and search.hits == 0):
@@ -125,7 +121,9 @@ class ShardMerger:
         """For a ruled-out shard's line: the search, if that was the last and none had hits."""
         start_ms, sender = time_ms - line.took_ms, _sender(line)
         seen = self._by_sender.nearest(sender, start_ms, line)
-        seen = seen or self._start(sender, start_ms, line)
+        if seen is None:
+            seen = self._start(sender, start_ms, line)
+            self._blanks.add(sender, seen)
         seen.add(line)
         if seen.waiting and seen.shards_left <= 0:
             return _counted(seen, seen.waiting)
@@ -153,7 +151,7 @@ class ShardMerger:
                 return search
         return None
 
-    def _start(self, sender: bytes, start_ms: int, line: ShardLine) -> _Seen:
+    def _start(self, sender: int, start_ms: int, line: ShardLine) -> _Seen:
         seen = _Seen(start_ms, line.total_shards)
         self._by_sender.add(sender, seen)
         return seen
@@ -164,8 +162,8 @@ def _counted(seen: _Seen, search: Search) -> Search:
     return search
 
 
-def _sender(line: ShardLine) -> bytes:
-    return _digest(f"{line.total_shards}\n{line.sender}")
+def _sender(line: ShardLine) -> int:
+    return hash((line.total_shards, line.sender))
 
 
 def _digest(text: str) -> bytes:

@@ -25,7 +25,6 @@ _JSON_FIELDS = (
     "took_millis",
     "total_hits",
     "total_shards",
-    "shards",
     "source",
     "id",
 )
@@ -61,6 +60,7 @@ def slow_line_fields(line: str) -> Record | Drop:
 def slow_record_fields(record: Record) -> Record:
     """`user.name` is left out: it is the application's account, not the searcher."""
     return {name: first_at(record, _ECS + name, name) for name in _JSON_FIELDS} | {
+        "shards": record.get("shards"),
         "time": first_at(record, "timestamp", "@timestamp"),
         "logger": first_at(record, "log.logger", "component", "type"),
     }
@@ -83,16 +83,17 @@ def slow_request(fields: Record, settings: Settings) -> tuple[Request | None, Sh
         text = value_at(body, settings.query_field)
         typed = (text, False) if isinstance(text, str) else None
     line = ShardLine(
-        sender=str(fields["id"] or ""),
+        sender=str(fields["id"]),
+        body=str(fields["source"]),
         shard=shard[0] if shard else "",
         is_fetch=".fetch" in logger,
         total_shards=_number(fields.get("total_shards") or fields.get("shards")) or 1,
         took_ms=_number(fields.get("took_millis")) or 0,
         took=str(fields.get("took")),
-        is_ranged="range" in str(fields["source"]),
+        is_query=bool(shard) and ".fetch" not in logger,
     )
     if typed is None:
-        if shard and "match_none" in str(fields["source"]):
+        if shard and "match_none" in line.body:
             return None, line
         return Drop(Reason.NOT_A_SEARCH, "no typed text in the query, outside its filters")
     hits = fields.get("total_hits")
