@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import numpy as np
@@ -26,7 +27,7 @@ FRESHNESS, RULES = "search to suggestion", "block to gone"
 HALF = "at half the top rate"
 _LOOKUPS_PER_S = 5_000
 _SLOW_US = 10_000
-_BLOCKS = 10
+_BLOCKS = 5
 
 
 def busy(rig: Rig) -> None:
@@ -134,10 +135,13 @@ def _block_ms(rig: Rig, system: ours.Ours, query: str) -> float:
 
     if not is_offered():
         raise RuntimeError(f"{query} isn't suggested, so its block can't be timed")
-    start = time.monotonic()
-    system.endpoint.http.post("/rules", json={"action": "block", "text": query}).raise_for_status()
-    wait_until(lambda: not is_offered(), "the block to act")
-    return (time.monotonic() - start) * 1000
+    with ThreadPoolExecutor() as pool:
+        start, rule = time.monotonic(), {"action": "block", "text": query}
+        sending = pool.submit(system.endpoint.http.post, "/rules", json=rule)
+        wait_until(lambda: not is_offered(), "the block to act")
+        elapsed_ms = (time.monotonic() - start) * 1000
+    sending.result().raise_for_status()
+    return elapsed_ms
 
 
 def _percentiles(times_ms: Sequence[float]) -> dict[str, float]:

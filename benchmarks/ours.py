@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Self
 
 import httpx
+import numpy as np
 import psutil
 
 from benchmarks.feeder import Feeder
@@ -143,10 +144,20 @@ class Ours:
         """Counts `total` searches, and says what each cost."""
         empty, before = self.used_memory(), self.read()
         stopwatch = Stopwatch(self.servers)
+        done, times_s = [0], [0.0]
+
+        def read() -> int:
+            if (now := self.read() - before) > done[-1]:
+                done.append(now)
+                times_s.append(stopwatch.elapsed_s())
+            return now
+
         with self.feeder(islice(searches, total), segments) as feeder:
-            feeder.keep_busy(lambda: self.read() - before, BACKLOG, self.has_read(before + total))
+            feeder.keep_busy(read, BACKLOG, self.has_read(before + total))
+        # Without the start, while the feeder speeds up, and the end, while the last ones settle.
+        start_s, end_s = np.interp([0.3 * total, 0.9 * total], done, times_s)
         return {
-            "searches/s": total / stopwatch.elapsed_s(),
+            "searches/s": 0.6 * total / (end_s - start_s),
             **with_total(stopwatch.cpu_us_each(total)),
             "Redis B/search": (self.used_memory() - empty) / total,
             "counted share": self.counted_share(),

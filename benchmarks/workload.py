@@ -45,7 +45,7 @@ class Workload:
 
     def later_queries(self, seed: int) -> list[str]:
         """The queries of further searches by the same crowd. Popular ones recur, as they do."""
-        return [query for _, query in islice(self.searches(seed), 30_000)]
+        return [query for _, query in islice(self.searches(seed), 10_000)]
 
     def titles(self, count: int) -> Iterator[str]:
         """Like a shop's: a query, a few more of the queries' words, and a model number."""

@@ -78,13 +78,18 @@ class Child:
         if self._beats.value != self._last_beats:
             self._last_beats, self._silent_checks, self._idle_checks = self._beats.value, 0, 0
             return False
-        cpu_s = self._last_cpu_s
-        with suppress(psutil.Error):
-            cpu_s = sum(psutil.Process(process.pid).cpu_times()[:2])
         self._silent_checks += 1
-        self._idle_checks = self._idle_checks + 1 if cpu_s == self._last_cpu_s else 0
-        self._last_cpu_s = cpu_s
+        self._idle_checks = 0 if self._is_working(process) else self._idle_checks + 1
         return self._idle_checks > _FROZEN_AFTER_CHECKS or self._silent_checks > _STUCK_AFTER_CHECKS
+
+    def _is_working(self, process: BaseProcess) -> bool:
+        """Waiting for a core or for the disk counts, since a busy machine is no fault of its."""
+        with suppress(psutil.Error):
+            seen, before_s = psutil.Process(process.pid), self._last_cpu_s
+            self._last_cpu_s = sum(seen.cpu_times()[:2])
+            is_ready = seen.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+            return is_ready or self._last_cpu_s != before_s
+        return False
 
 
 def stop_all(children: Iterable[Child], timeout_s: float) -> None:
