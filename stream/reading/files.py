@@ -15,7 +15,7 @@ from stream.reading.fields import TOO_LARGE, SearchMaker, query_fault
 from stream.reading.formats import SERVERS
 from stream.reading.layout import Table
 from stream.reading.messages import message_reader
-from stream.reading.names import may_tell_who_or_when
+from stream.reading.names import is_aside, may_tell_who_or_when
 from stream.reading.options import FileOptions
 from stream.reading.period import Period
 from stream.reading.records import ROLES, field_paths, given_fields, value_at
@@ -159,7 +159,9 @@ def _other_columns(table: Table) -> str:
     others = [
         at
         for at in range(table.layout.width)
-        if at not in used and any(at < len(row) and row[at].strip() for row in first)
+        if at not in used
+        and not (header and is_aside(header[at]))
+        and any(at < len(row) and row[at].strip() for row in first)
     ]
     names = [header[at] if header and is_safe_name(header[at]) else str(at + 1) for at in others]
     return (

@@ -27,10 +27,10 @@ _MACHINE_LINE = re.compile(
     r"""\b\d{1,3}(?:\.\d{1,3}){3}\b\W++\S++\s++\S  # an address, and more fields
     |^\W?\d{10}(?:\d{3}|\.\d++)\W++\S++\s++\S|^\d{10}\s++\S++\s++\S++\s++\S  # an epoch time
     |\d[-/.]\d\d(?:\d\d)?[ T,:]++\d\d?:\d\d|^\W?\d\d:\d\d:\d\d\W  # a date or a time of day
-    |/[^\s/?]*+\?[\w.\[\]%-]++=|^\??\w++=[^\s&]*+(?:&\w++=|$)  # a URL's parameters
+    |/[^\s/?]*+\?[\w.\[\]%-]++=|^\??[a-z_]++=[^\s&]*+(?:&\w++=|$)  # a URL's parameters
     |(?:\b\w++=(?:"[^"]*+"|\S*+)\s++){2}\w++=  # logfmt
     |^\s*+<[^<>]++>(?:[^<>]*+</[^<>]++>)?\s*+$  # XML
-    |^[\s\[{]*+"[^"]*+":|^[\s\[\]{},]++$|^```  # JSON that is broken or pasted
+    |^[\s\[{]*+"[^"]*+":\s*+(?:["\d\[{]|true|false|null)|^[\s\[\]{},]++$|^```  # broken JSON
     |^INSERT\ INTO\ |^\s*+\(\d++,\ ?'  # SQL""",
     re.VERBOSE,
 )

@@ -21,7 +21,7 @@ _USUAL_NAMES = {
     "segment": "segment",
     "hits": "results hits resultcount resultscount numresults numberofresults totalresults "
     "searchresults totalhits hitcount numhits nbhits numfound resultsreturned",
-    "id": "id searchid requestid eventid queryid",
+    "id": "id searchid requestid eventid",
     "category": "category categoryname searchcategory sitesearchcategory producttype "
     "productcategory googleproductcategory categories department queryclass kategorie catégorie "
     "categoría",
@@ -40,7 +40,9 @@ _PRODUCT_COLUMNS = frozenset(
 )
 # Beside a name or a title, these say whom to ask and not who searched.
 _CONTACTS = re.compile(r".*email.*|account.*|customer|member|login")
-_WHO_OR_WHEN = re.compile(r"user|visitor|member|customer|person|account|session|mail|date|time")
+_WHO_OR_WHEN = re.compile(r"user|visitor|member|customer|person|account|session|mail|date$|stamp$")
+# These are about the search or its results, whatever they hold.
+_ASIDES = frozenset({"queryid", "rank", "position", "page", "language", "locale"})
 _DECORATION = re.compile(r"\([^()]*\)|[\W_]")
 
 
@@ -86,6 +88,10 @@ def seed_roles(names: Iterable[str]) -> dict[str, str]:
     if "title" in roles and not is_searched and _PRODUCT_COLUMNS & set(map(plain_name, names)):
         return {role: roles[role] for role in ("title", "category", "segment") if role in roles}
     return roles
+
+
+def is_aside(name: str) -> bool:
+    return plain_name(name) in _ASIDES
 
 
 def may_tell_who_or_when(name: str) -> bool:

@@ -278,7 +278,13 @@ def test_columns_that_may_name_the_user_stop_a_load(log, content, chosen, named)
 
 
 @pytest.mark.parametrize(
-    "content", ["a\nb\n", "query,hits,\na,1,\n", "query,user,x\na,u,1\n", '{"query": "a", "n": 1}']
+    "content",
+    [
+        "a\nb\n",
+        "query_id,query,hits,\n1,a,1,\n",
+        "query,user,x\na,u,1\n",
+        '{"query": "a", "date_from": 1}',
+    ],
 )
 def test_a_file_without_such_columns_is_loaded(log, content):
     with log(content) as file:

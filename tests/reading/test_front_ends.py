@@ -75,6 +75,9 @@ def test_a_file_that_is_not_understood_is_no_list_of_searches(searches, line):
         searches(f"{line}\n" * 3)
 
 
-def test_a_list_of_odd_searches_is_still_a_list(searches):
-    lines = ["192.168.0.1", "192.168.1.1 login", "e=mc2", "john 3:16", "<b>sofa</b>", "0131103628"]
-    assert [search.query for search in searches("\n".join(lines))] == lines
+@pytest.mark.parametrize(
+    "line",
+    ["192.168.1.1 login", "john 3:16", "<b>sofa</b>", "0131103628", '"a b":ti', "TS=(gout)"],
+)
+def test_a_list_of_odd_searches_is_still_a_list(searches, line):
+    assert searches(f"{line}\n" * 3) == [Search(line)] * 3

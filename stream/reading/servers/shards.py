@@ -17,6 +17,7 @@ _PATIENCE_MS = 10_000
 
 _REPEATED = Drop(Reason.REPEATED_LINE, "another shard's or phase's line of the same search")
 _UNDECIDED = Drop(Reason.REPEATED_LINE, "this shard found nothing, so the others' lines decide")
+_NO_TEXT = Drop(Reason.NOT_A_SEARCH, "a shard that logged match_none in place of the query")
 
 
 @dataclass(slots=True)
@@ -127,7 +128,7 @@ class ShardMerger:
         seen.add(line)
         if seen.waiting and seen.shards_left <= 0:
             return _counted(seen, seen.waiting)
-        return self._overdue(start_ms) or _UNDECIDED
+        return self._overdue(start_ms) or (_UNDECIDED if seen.id else _NO_TEXT)
 
     def to_the_end(self, rows: Iterable[Search | Drop]) -> Iterator[Search | Drop]:
         """A file's rows. Searches that still wait at its end take the place of their lines."""
