@@ -11,6 +11,8 @@ from stream.core.settings import DEFAULT_FLOOR, Settings
 from stream.counting.kept_files import drop_old_files
 from stream.counting.mending import GENERATIONS_LEASE_S, generations_lease, retire_others
 from stream.counting.voters import Voters
+from stream.store import ledger, seeds
+from stream.store.inbox import SOURCE_PREFIX, Inbox
 from stream.store.lease import Lease
 from stream.store.store import FORMAT_VERSION, Store, Stored
 
@@ -60,3 +62,21 @@ async def succession(store: Store, settings: Settings) -> AsyncIterator[Successi
                 await lease.check()
                 await retire_others(store)
             raise
+
+
+async def reset(store: Store, settings: Settings, everything: bool = False) -> None:
+    async with succession(store, settings) as change:
+        starts = dict(change.target.starts)
+        for source, checkpoint in (await store.shards.checkpoints()).items():
+            if source.startswith(SOURCE_PREFIX):
+                # Its offsets go back with a restore, so none is noted.
+                await Inbox(store.connection).drop_counted(source, checkpoint.offset)
+            else:
+                starts[source] = checkpoint.offset
+        await change.switch_to(replace(change.target, starts=starts))
+    await ledger.clear_samples(store.connection)
+    # Last, so that nothing is shown that a rule was hiding.
+    if everything:
+        for info in await seeds.list_seeds(store.connection):
+            await store.remove_seed(info.name, info.segment)
+        await store.save_rules(dict.fromkeys(store.rules))

@@ -1,14 +1,12 @@
 """querygram reset"""
 
 import click
-from msgspec.structs import replace
 
+from consumers import generations
 from consumers.cli.options import json_option, with_settings
 from consumers.cli.output import print_json
 from consumers.cli.stores import on_store
-from consumers.generations import succession
 from stream.core.settings import Settings
-from stream.store import ledger, seeds
 from stream.store.store import Store
 
 
@@ -27,16 +25,7 @@ def reset(yes: bool, everything: bool, as_json: bool, settings: Settings) -> Non
         what = "counts, seeds and rules" if everything else "counts"
         if not yes:
             click.confirm(f"Delete all {what} in {store.connection.address}?", abort=True, err=True)
-        async with succession(store, settings) as change:
-            target = change.target
-            read = {source: c.offset for source, c in (await store.shards.checkpoints()).items()}
-            await change.switch_to(replace(target, starts={**target.starts, **read}))
-        await ledger.clear_samples(store.connection)
-        # Last, so that nothing is shown that a rule was hiding.
-        if everything:
-            for info in await seeds.list_seeds(store.connection):
-                await store.remove_seed(info.name, info.segment)
-            await store.save_rules(dict.fromkeys(store.rules))
+        await generations.reset(store, settings, everything)
 
     on_store(settings, start_again)
     if as_json:

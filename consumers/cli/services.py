@@ -1,5 +1,6 @@
 """The commands that keep running: demo, run, worker and serve."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -9,7 +10,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from multiprocessing.connection import wait
-from urllib.parse import quote
+from multiprocessing.process import BaseProcess
 
 import click
 from msgspec.structs import replace
@@ -18,9 +19,13 @@ from consumers.cli.options import with_settings
 from consumers.logs import printable, start_logging
 from consumers.metrics.page import shared_with_children
 from stream.core.errors import QuerygramError
-from stream.core.settings import Settings
+from stream.core.settings import DEFAULT_FLOOR, Settings
+
+log = logging.getLogger(__name__)
 
 _WORKER_STOP_S = 40
+_CATCH_UP_S = 15
+_DEMO_TOKEN = "demo"
 
 
 @click.command()
@@ -29,7 +34,7 @@ def demo(settings: Settings) -> None:
     """Run on a throwaway store, with made-up searches flowing through Kafka."""
     with tempfile.TemporaryDirectory(prefix="querygram-demo-") as folder:
         # Never a real store or topic, whatever querygram.toml says.
-        own = Settings(data_dir=folder, token=settings.token or "demo")
+        own = Settings(data_dir=folder, token=settings.token or _DEMO_TOKEN)
         kept = ("host", "port", "windows", "order", "min_users", "settle", "entity_model")
         _run_both(replace(own, **{name: getattr(settings, name) for name in kept}), is_demo=True)
 
@@ -74,17 +79,21 @@ def _run_both(settings: Settings, *, is_demo: bool) -> None:
     from consumers.embedded.data_dir import made_secret
     from consumers.embedded.kafka_broker import development_broker
     from consumers.http import server
+    from consumers.kafka.admin import group_of
     from stream.store.connection import address_of
 
     token_note = settings.token if is_demo else "as given" if settings.token else None
     with ExitStack() as stack:
         redis_url = stack.enter_context(_prepared(settings, counts=True))
         settings = replace(settings, token=made_secret(settings, "token"))
-        own_broker = (
-            None if settings.kafka else stack.enter_context(development_broker(*settings.topics))
-        )
+        gate = None
+        if not settings.kafka:
+            gate = stack.enter_context(development_broker(settings.topics, group_of(settings)))
+        own_broker = gate.address if gate else None
         broker = settings.kafka or own_broker
-        stack.enter_context(_worker_process(settings, redis_url, own_broker))
+        counting = stack.enter_context(_worker_process(settings, redis_url, own_broker))
+        if gate and not is_demo:
+            stack.callback(lambda: gate.close_and_wait(_CATCH_UP_S * counting.is_alive()))
         url = _url_of(settings)
         click.echo(f"Endpoint  {url}")
         click.echo(f"Kafka     {broker}, topic {settings.topic}")
@@ -94,7 +103,9 @@ def _run_both(settings: Settings, *, is_demo: bool) -> None:
             from consumers.embedded.demo_traffic import demo_traffic
 
             stack.enter_context(demo_traffic(own_broker, settings.topic))
-            click.echo(f"\nOpen  {url}/#token={quote(settings.token or '')}")
+            # A browser keeps an address in its history, so only the public token goes into one.
+            link = f"{url}/#token={_DEMO_TOKEN}" if settings.token == _DEMO_TOKEN else f"{url}/"
+            click.echo(f"\nOpen  {link}")
             click.echo(f"or    curl '{url}/suggest?q=heart+'")
         server.serve(settings, redis_url, broker)
 
@@ -117,6 +128,12 @@ def _prepared(settings: Settings, *, counts: bool) -> Iterator[str]:
             Analyzer(store.stored.shape, settings.entity_model)
         if settings.min_users:
             await store.update(floor=settings.min_users)
+        if (floor := store.stored.floor) < DEFAULT_FLOOR:
+            log.warning(
+                "min_users is %d, so what %s searched for is shown to everyone: start with "
+                "--min-users %d to keep it private",
+                *(floor, "one person" if floor == 1 else "two people", DEFAULT_FLOOR),
+            )
 
     start_logging(timed=True)
     # Until the server takes over the signals, these unwind what has been started.
@@ -131,7 +148,9 @@ def _prepared(settings: Settings, *, counts: bool) -> Iterator[str]:
 
 
 @contextmanager
-def _worker_process(settings: Settings, redis_url: str, broker: str | None) -> Iterator[None]:
+def _worker_process(
+    settings: Settings, redis_url: str, broker: str | None
+) -> Iterator[BaseProcess]:
     """If the worker fails, the endpoint is stopped too."""
     process = multiprocessing.get_context("spawn").Process(
         target=_work, args=(settings, redis_url, broker)
@@ -146,7 +165,7 @@ def _worker_process(settings: Settings, redis_url: str, broker: str | None) -> I
 
     threading.Thread(target=watch, daemon=True).start()
     try:
-        yield
+        yield process
     finally:
         stopping.set()
         process.terminate()

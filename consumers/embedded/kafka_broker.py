@@ -1,14 +1,16 @@
 """A development Kafka broker: librdkafka's mock cluster, which is a real TCP listener.
 
-It keeps about 5 MiB a partition, in memory, so it never holds the only copy of a search that
-querygram has acknowledged.
+It keeps about 5 MiB a partition, in memory. A gate in front of it keeps producers from overrunning
+that, and posted searches don't go through it.
 """
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from confluent_kafka import cimpl
+
+from consumers.embedded.broker_gate import PRODUCE, PRODUCE_VERSIONS, Gate
 
 _PARTITIONS = 16
 _POINTER, _TEXT, _INT = ctypes.c_void_p, ctypes.c_char_p, ctypes.c_int
@@ -21,14 +23,16 @@ _SIGNATURES = {
     "mock_cluster_new": (_POINTER, _POINTER, _INT),
     "mock_cluster_destroy": (None, _POINTER),
     "mock_cluster_bootstraps": (_TEXT, _POINTER),
+    "mock_broker_set_host_port": (None, _POINTER, _INT, _TEXT, _INT),
+    "mock_set_apiversion": (_INT, _POINTER, *[ctypes.c_int16] * 3),
     "mock_topic_create": (_INT, _POINTER, _TEXT, _INT, _INT),
     "mock_group_initial_rebalance_delay_ms": (None, _POINTER, _INT),
 }
 
 
 @contextmanager
-def development_broker(*topics: str, partitions: int = _PARTITIONS) -> Iterator[str]:
-    """Yields its address, on loopback."""
+def development_broker(topics: Sequence[str], group: str) -> Iterator[Gate]:
+    """`group` is the workers'."""
     library = ctypes.CDLL(cimpl.__file__)
     kafka = {}
     for name, (result, *arguments) in _SIGNATURES.items():
@@ -43,8 +47,12 @@ def development_broker(*topics: str, partitions: int = _PARTITIONS) -> Iterator[
     try:
         kafka["mock_group_initial_rebalance_delay_ms"](cluster, 0)
         for topic in topics:
-            kafka["mock_topic_create"](cluster, topic.encode(), partitions, 1)
-        yield kafka["mock_cluster_bootstraps"](cluster).decode()
+            kafka["mock_topic_create"](cluster, topic.encode(), _PARTITIONS, 1)
+        gate = Gate(kafka["mock_cluster_bootstraps"](cluster).decode(), topics, group)
+        kafka["mock_broker_set_host_port"](cluster, 1, b"127.0.0.1", gate.port)
+        kafka["mock_set_apiversion"](cluster, PRODUCE, *PRODUCE_VERSIONS)
+        with gate.running():
+            yield gate
     finally:
         kafka["mock_cluster_destroy"](cluster)
         kafka["destroy"](client)

@@ -4,7 +4,7 @@ import asyncio
 import re
 import time
 from collections import Counter
-from collections.abc import Callable
+from contextlib import suppress
 
 import msgspec
 
@@ -14,7 +14,7 @@ from consumers.kafka.sender import Sender
 from consumers.metrics.counting import observe_times, observe_written
 from consumers.opening import voters_of
 from consumers.upkeep import repeat
-from stream.core.errors import QuerygramError
+from stream.core.errors import QuerygramError, UnavailableError
 from stream.core.search import MAX_MESSAGE_BYTES, Drop, Search
 from stream.core.settings import Settings
 from stream.counting.pipeline import Written
@@ -77,7 +77,7 @@ class KafkaPosting:
 
     def _send(self, sender: Sender, body: bytes) -> Receipt:
         messages = messages_of(body)
-        rows = list(map(message_reader(self._settings), messages))
+        rows = list(map(message_reader(self._settings, shape=self._store.stored.shape), messages))
         keys = (row.user.encode() if isinstance(row, Search) and row.user else None for row in rows)
         values = (m if len(m) <= MAX_MESSAGE_BYTES else _OVERSIZED for m in messages)
         topic = self._settings.topics[0]
@@ -91,13 +91,17 @@ class InboxPosting:
         self._store = store
         self._settings = settings
         self._inbox = Inbox(store.connection)
-        self._read: Callable[[bytes | None], Search | Drop] = message_reader(settings)
+        self._shape = store.stored.shape
+        self._read = message_reader(settings, shape=self._shape)
         self._drops = DropLog(settings)
         self._counter = PostCounter(store, settings.settle, settings.entity_model, self._written)
         self._stepped_at = time.monotonic()
         self._in_turn = asyncio.Lock()
 
     async def post(self, body: bytes) -> Receipt:
+        await self._store.refresh()
+        if self._shape != (shape := self._store.stored.shape):
+            self._shape, self._read = shape, message_reader(self._settings, shape=shape)
         intake = new_intake(self._store, await voters_of(self._store, self._settings))
         rows: list[Search | Drop] = []
         async with self._in_turn:
@@ -113,7 +117,9 @@ class InboxPosting:
         for number, (row, message) in enumerate(zip(rows, messages, strict=True), 1):
             if isinstance(row, Drop):
                 self._drops.add(row, f"POST /searches, line {number}", message)
-        await self._drops.save(self._store.connection)
+        # The searches are in, so nothing may refuse the post now.
+        with suppress(UnavailableError):
+            await self._drops.save(self._store.connection)
         return _receipt(rows)
 
     async def keep(self) -> None:

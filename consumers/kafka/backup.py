@@ -17,6 +17,8 @@ _READ_TIMEOUT_S = 30
 
 
 class KafkaBackup:
+    is_quick = False
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._topic = rules_topic_of(settings)

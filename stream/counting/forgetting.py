@@ -100,7 +100,8 @@ async def _forget(store: Store, shards: Shards, on_progress: Callable[[float], N
     if searches.voters:
         removed += await _retract(store, shards, searches, set(doomed))
     # 3. Only now erase the searches, since they are what a second attempt would go by.
-    await erase(shards, doomed)
+    if texts:
+        await erase(shards, doomed)
     await shards.set_mark(_MARK, mark, processes)
     on_progress(1.0)
     return removed

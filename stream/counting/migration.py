@@ -37,7 +37,8 @@ async def _rename(shards: Shards) -> None:
                 await writer.send(
                     prepare(held.renamed([changed.get(n, []) for n in held.names]), {})
                 )
-    await erase(shards, outdated)
+    if outdated:
+        await erase(shards, outdated)
     await shards.set_mark(_MARK, _FOLDING, processes)
 
 

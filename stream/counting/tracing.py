@@ -9,6 +9,7 @@ import regex
 from stream.core.gram import CATEGORY, ENTITY, PICK, QUERY, WRITTEN, ZERO_HITS
 from stream.store.keys import gram_and_segment
 from stream.store.votes import Vote
+from stream.text.expert_kinds import TERM
 from stream.text.words import close_up, is_unspaced
 
 _WHOLE = (QUERY, PICK, ZERO_HITS)
@@ -32,7 +33,7 @@ class Parts(NamedTuple):
     @property
     def is_phrase(self) -> bool:
         """Whether it is some words in a row. Expert syntax has other kinds."""
-        return self.kind.isdecimal() or self.kind == ENTITY
+        return self.kind.isdecimal() or self.kind in (ENTITY, TERM)
 
 
 def parts_of(name: str) -> Parts:
@@ -61,9 +62,7 @@ class Searches:
         if gram.is_whole:
             return False
         return any(
-            tick >= vote.tick and _holds(search.text, gram.text)
-            if gram.is_phrase
-            else tick == vote.tick
+            tick >= vote.tick and (not gram.is_phrase or _holds(search.text, gram.text))
             for search, tick in self._of(vote, gram)
         )
 
@@ -73,13 +72,13 @@ class Searches:
         if gram.is_phrase:
             ticks = [tick for search, tick in self._of(vote, gram) if _casts(search, gram)]
         else:
-            # Its search's operators and fields aren't kept, so it stays only where that is sure.
+            # A search's operators and fields aren't kept, so only its time can tell.
             gone = {w for search, _ in without._of(vote, gram) for w in _WORD.findall(search.text)}
             needed = gone.intersection(_WORD.findall(gram.text))
             ticks = [
                 tick
                 for search, tick in self._of(vote, gram)
-                if needed <= set(_WORD.findall(search.text)) and (needed or tick == vote.tick)
+                if tick == vote.tick and needed <= set(_WORD.findall(search.text))
             ]
         return min(vote.tick, max(ticks, default=0))
 

@@ -16,6 +16,8 @@ _decode_line = msgspec.json.Decoder(dict[str, Record]).decode
 class FileBackup:
     """One line for each write. Appending lets several processes share the file."""
 
+    is_quick = True
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self.name = "file-" + hashlib.sha256(os.fsencode(path.absolute())).hexdigest()[:12]

@@ -36,6 +36,8 @@ class Backup(Protocol):
     """Its calls may block; they run in a thread."""
 
     name: str
+    # If so, every process reads it at its start, and so finds a write that a crash cut in two.
+    is_quick: bool
 
     def read(self) -> dict[str, Record]: ...
 
@@ -128,10 +130,12 @@ class Records:
             return {}
         # A Redis that has restarted may have come back from an old snapshot.
         servers = " ".join(sorted(str(info["run_id"]) for info in await self._connection.infos()))
-        if last and last.value == servers:
+        if last and last.value == servers and not self._backup.is_quick:
             return {}
         self._backed_up = await asyncio.to_thread(self._backup.read)
         self._learn(self._backed_up)
+        if last and last.value == servers:
+            return {}
         return {self._restored: Record(last.stamp + 1 if last else 0, servers)}
 
     def _learn(self, records: Mapping[str, Record]) -> None:

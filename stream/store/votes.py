@@ -110,10 +110,10 @@ async def move_votes(shards: Shards, moves: Iterable[tuple[Vote, int]]) -> int:
 
 
 async def erase(shards: Shards, names: Sequence[str]) -> None:
-    """Remove grams with all their votes. Readers of the feed then load everything again."""
-    by_shard = defaultdict(list)
+    """Remove grams with all their votes. It ends every feed, so readers load all again."""
+    by_shard: list[list[str]] = [[] for _ in shards.keys]
     for name, shard in zip(names, shard_numbers(names), strict=True):
         by_shard[shard].append(name)
-    for shard, own in by_shard.items():
-        for at in range(0, len(own), _PER_CALL):
+    for shard, own in enumerate(by_shard):
+        for at in range(0, len(own) or 1, _PER_CALL):
             await shards.run(scripts.ERASE, [(shard, (pack_values(own[at : at + _PER_CALL]),))])

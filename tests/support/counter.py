@@ -20,7 +20,7 @@ from stream.store.connection import Connection
 from stream.store.store import Store
 
 START_MS = 1_900_000_000_123
-SOURCE = "test"
+SOURCE = "kafka:test"
 
 
 class ClockedCounter:

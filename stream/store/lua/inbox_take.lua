@@ -10,6 +10,11 @@ first, last = tonumber(first) or 0, tonumber(last) or 0
 local holder = redis.call('PTTL', LEASE) <= 2 * ARGV[2] and redis.call('GET', LEASE)
 if first == last or holder and holder ~= ARGV[1] then return {} end
 redis.call('SET', LEASE, ARGV[1], 'PX', ARGV[2])
+if id == ARGV[3] and tonumber(ARGV[4]) > last then
+  -- Redis has gone back in time, so these offsets have been used before.
+  id = id .. '+'
+  redis.call('HSET', INBOX, 'id', id)
+end
 if id ~= ARGV[3] then return {id, first, last} end
 
 while first < math.min(tonumber(ARGV[4]), last) do
