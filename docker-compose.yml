@@ -6,6 +6,7 @@ x-image: &image
   read_only: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
+  # For the compiled code, and the endpoint's index.
   tmpfs: [/tmp]
   volumes: ["querygram:/var/lib/querygram"]
 

@@ -3,6 +3,7 @@
 import difflib
 import functools
 import re
+import socket
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
@@ -91,6 +92,9 @@ def settings_from(values: dict[str, Any]) -> Settings:
                 f"the setting topic is wrong: {topic[:200]!r} isn't a topic's name, which is up to "
                 "200 ASCII letters, digits, dots, hyphens and underscores"
             )
+    # "::" is every address, also on a kernel that has no IPv6.
+    if settings.host == "::" and not socket.has_dualstack_ipv6():
+        settings = msgspec.structs.replace(settings, host="0.0.0.0")
     if "@" in (settings.kafka_token_url or ""):
         raise QuerygramError("kafka_token_url takes no login: see kafka_username")
     if settings.format in ("avro", "protobuf"):

@@ -14,7 +14,20 @@ settings:
 # operator's routes, QUERYGRAM_TOKEN. It may hold others, such as QUERYGRAM_KAFKA_PASSWORD.
 existingSecret: querygram
 
-# Added to both kinds of pod: certificates, an entity model.
+# For workload identity. Without `create`, `name` is an account that you made.
+serviceAccount:
+  create: false
+  name: ""
+  annotations: {}
+  # querygram never calls Kubernetes, and the clouds' identities bring tokens of their own.
+  automountToken: false
+
+# Added to both kinds of pod. `worker` and `endpoint` can each add to the first three.
+podLabels: {}
+podAnnotations: {}
+extraEnv: []  # as a container's `env`
+extraEnvFrom: []  # as its `envFrom`
+# For certificates, or an entity model.
 volumes: []
 volumeMounts: []
 
@@ -26,7 +39,9 @@ worker:
   resources:
     requests: {cpu: 500m, memory: 512Mi}
     limits: {memory: 1Gi}
+  podLabels: {}
   podAnnotations: {}
+  extraEnv: []
   nodeSelector: {}
   tolerations: []
   affinity: {}
@@ -35,11 +50,13 @@ endpoint:
   replicas: 2
   autoscaling: {enabled: false, minReplicas: 2, maxReplicas: 10, cpuPercent: 60}
   disruptionBudget: {enabled: true, maxUnavailable: 1}
-  # Each process holds every gram at or over the floor. See docs/deployment.md for sizing.
+  # A pod holds one index of the grams at or over the floor. See docs/deployment.md for sizing.
   resources:
     requests: {cpu: 500m, memory: 1Gi}
     limits: {memory: 2Gi}
+  podLabels: {}
   podAnnotations: {}
+  extraEnv: []
   nodeSelector: {}
   tolerations: []
   affinity: {}

@@ -1,4 +1,5 @@
 import json
+import re
 
 import kubernetes_validate
 import pytest
@@ -16,6 +17,11 @@ EVERYTHING = {
     "ingress": {**ON, "host": "suggest.example.org", "tlsSecret": "tls", "className": "nginx"},
     "serviceMonitor": {**ON, "labels": {"release": "prometheus"}},
     "alerts": ON,
+    "serviceAccount": {"create": True, "annotations": {"eks.amazonaws.com/role-arn": "arn"}},
+    "podLabels": {"azure.workload.identity/use": "true", "app.kubernetes.io/name": "other"},
+    "podAnnotations": {"team": "platform", "mesh": "on"},
+    "extraEnv": [{"name": "AWS_REGION", "value": "eu-west-3"}],
+    "extraEnvFrom": [{"configMapRef": {"name": "proxy"}}],
     "dashboard": ON,
     "volumes": [{"name": "ca", "secret": {"secretName": "kafka-ca"}}],
     "volumeMounts": [{"name": "ca", "mountPath": "/etc/kafka", "readOnly": True}],
@@ -47,6 +53,37 @@ def test_a_secret_among_the_values_is_refused(secret):
 def test_a_misspelt_value_is_refused():
     with pytest.raises(RefusedError, match="replcas"):
         manifests({"worker": {"replcas": 3}})
+
+
+def test_pods_take_an_identity_labels_annotations_and_variables():
+    (account,) = of_kind("ServiceAccount", EVERYTHING)
+    assert account["metadata"]["annotations"] == EVERYTHING["serviceAccount"]["annotations"]
+    for deployment in of_kind("Deployment", EVERYTHING):
+        about, pod = map(deployment["spec"]["template"].get, ("metadata", "spec"))
+        (container,) = pod["containers"]
+        assert pod["serviceAccountName"] == account["metadata"]["name"]
+        assert about["labels"]["azure.workload.identity/use"] == "true"
+        assert about["labels"].items() >= deployment["spec"]["selector"]["matchLabels"].items()
+        team = "search" if container["name"] == "endpoint" else "platform"
+        assert about["annotations"] == {"team": team, "mesh": "on"}
+        assert container["env"][-1:] == EVERYTHING["extraEnv"]
+        assert container["envFrom"][1:] == EVERYTHING["extraEnvFrom"]
+
+
+@pytest.mark.parametrize("name", ["", "ours"])
+def test_no_account_is_made_unless_asked_for(name):
+    values = {"serviceAccount": {"name": name}}
+    assert not of_kind("ServiceAccount", values)
+    pods = [deployment["spec"]["template"]["spec"] for deployment in of_kind("Deployment", values)]
+    assert {pod.get("serviceAccountName", "") for pod in pods} == {name}
+
+
+def test_no_exact_path_has_a_character_that_ingress_nginx_refuses():
+    (ingress,) = of_kind("Ingress", EVERYTHING)
+    types = {p["path"]: p["pathType"] for p in ingress["spec"]["rules"][0]["http"]["paths"]}
+    assert types["/suggest"] == types["/picks"] == "Exact"
+    for path, kind in types.items():
+        assert kind == ("Exact" if re.fullmatch(r"[\w/-]+", path) else "ImplementationSpecific")
 
 
 def test_the_ingress_needs_a_host():

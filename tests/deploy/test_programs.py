@@ -24,6 +24,7 @@ from tests.support.server_process import ServerProcess, answers, wait_until
 pytestmark = pytest.mark.servers
 
 TOKEN = "t" * 32
+_INHERITED = ("PATH", "PYTHONPATH", "XDG_CACHE_HOME")
 
 
 class Container(ServerProcess):
@@ -35,7 +36,8 @@ class Container(ServerProcess):
         rendered = {"QUERYGRAM_PORT": "8080"} if arguments == ["serve"] else {}
         rendered |= variables
         moved = {name: str(port) for name, value in rendered.items() if value == "8080"}
-        environment = {"PATH": os.environ["PATH"], **rendered, **moved, "QUERYGRAM_HOST": HOST}
+        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        environment = {**inherited, **rendered, **moved, "QUERYGRAM_HOST": HOST}
         command = [Path(sys.executable).with_name("querygram"), *arguments]
         super().__init__(directory, command, lambda: answers(f"{self.url}/readyz"), environment)
 
@@ -104,13 +106,17 @@ def test_the_charts_pods_count_answer_and_pass_their_probes(kafka, redis, starte
 
     (ingress,) = of_kind("Ingress", {"ingress": {"enabled": True, "host": "example.org"}})
     for route in ingress["spec"]["rules"][0]["http"]["paths"]:
-        assert route["pathType"] == "Exact"
-        assert answers(f"{endpoint.url}{route['path']}?q=a"), f"{route['path']} isn't public"
+        url = endpoint.url + route["path"]
+        if route["path"] == "/picks":
+            assert httpx.post(url, json={}).status_code not in (401, 403, 404, 405)
+        else:
+            assert answers(f"{url}?q=a"), f"{route['path']} isn't public"
 
     redis.kill()
     wait_until(lambda: "querygram_redis_up 0" in httpx.get(f"{endpoint.url}/metrics").text, "news")
     assert "pain au chocolat" in suggested(endpoint, "pain", segment="fr")
-    assert all(map(answers, probes))
+    wait_until(lambda: not answers(f"{pods['worker'].url}/readyz"), "the worker to say so")
+    assert [url for url in probes if not answers(url)] == [f"{pods['worker'].url}/readyz"]
 
 
 def test_prometheus_fills_every_panel_from_the_compose_services(kafka, redis, started, tmp_path):

@@ -9,6 +9,11 @@
 {{ .Release.Namespace }}/{{ .Release.Name }}
 {{- end }}
 
+{{/* Empty for the namespace's default. */}}
+{{- define "querygram.serviceAccount" -}}
+{{- with .Values.serviceAccount }}{{ .name | default (.create | ternary (include "querygram.name" $) "") }}{{ end }}
+{{- end }}
+
 {{- define "querygram.selector" -}}
 app.kubernetes.io/name: querygram
 app.kubernetes.io/instance: {{ .Release.Name | quote }}

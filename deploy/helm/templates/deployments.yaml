@@ -16,11 +16,14 @@ spec:
       {{- include "querygram.roleSelector" (list $ $role) | nindent 6 }}
   template:
     metadata:
-      labels:
-        {{- include "querygram.roleSelector" (list $ $role) | nindent 8 }}
-      annotations: {{ toJson $own.podAnnotations }}
+      {{- $selector := include "querygram.roleSelector" (list $ $role) | fromYaml }}
+      labels: {{ merge dict $selector $own.podLabels $.Values.podLabels | toJson }}
+      annotations: {{ merge dict $own.podAnnotations $.Values.podAnnotations | toJson }}
     spec:
-      automountServiceAccountToken: false
+      {{- with include "querygram.serviceAccount" $ }}
+      serviceAccountName: {{ quote . }}
+      {{- end }}
+      automountServiceAccountToken: {{ $.Values.serviceAccount.automountToken }}
       # A Service named querygram-... would add QUERYGRAM_ variables, which read as settings.
       enableServiceLinks: false
       terminationGracePeriodSeconds: 45
@@ -44,12 +47,19 @@ spec:
           envFrom:
             - secretRef:
                 name: {{ $.Values.existingSecret | quote }}
+            {{- range $.Values.extraEnvFrom }}
+            - {{ toJson . }}
+            {{- end }}
           env:
-            - {name: QUERYGRAM_HOST, value: 0.0.0.0}
+            # IPv6 and IPv4.
+            - {name: QUERYGRAM_HOST, value: "::"}
             - {name: QUERYGRAM_{{ eq $role "worker" | ternary "WORKER_PORT" "PORT" }}, value: "8080"}
             {{- range $name, $value := $.Values.settings }}
             - name: QUERYGRAM_{{ upper $name }}
               value: {{ include "querygram.variable" $value | quote }}
+            {{- end }}
+            {{- range concat $.Values.extraEnv $own.extraEnv }}
+            - {{ toJson . }}
             {{- end }}
           ports:
             - {name: http, containerPort: 8080}
@@ -81,6 +91,7 @@ spec:
             - {{ toJson . }}
             {{- end }}
       volumes:
+        # The compiled code, and an endpoint's index.
         - {name: tmp, emptyDir: {}}
         - {name: home, emptyDir: {}}
         {{- range $.Values.volumes }}

@@ -17,9 +17,10 @@ spec:
     - host: {{ required "ingress.host is needed when the ingress is enabled" .host | quote }}
       http:
         paths:
-          {{- range list "/suggest" "/next" "/trending" "/opensearch" "/opensearch.xml" "/querygram.js" }}
+          {{- range list "/suggest" "/next" "/trending" "/opensearch" "/opensearch.xml" "/querygram.js" "/picks" "/openapi.json" }}
           - path: {{ . }}
-            pathType: Exact
+            {{- /* ingress-nginx 1.12.0 to 1.12.5 refuses an Exact path that has a dot. */}}
+            pathType: {{ contains "." . | ternary "ImplementationSpecific" "Exact" }}
             backend:
               service:
                 name: {{ include "querygram.name" $ }}-endpoint

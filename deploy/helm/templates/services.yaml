@@ -9,6 +9,7 @@ spec:
   # Only for Prometheus to find the workers.
   clusterIP: None
   {{- end }}
+  ipFamilyPolicy: PreferDualStack
   selector:
     {{- include "querygram.roleSelector" (list $ $role) | nindent 4 }}
   ports:
