@@ -20,6 +20,7 @@ from stream.store.connection import Connection
 from stream.store.shards import Shards
 from tests.chaos.failovers import FAILOVERS
 from tests.chaos.faults import ClusterFaults, OneRedisFaults, WorkerFaults
+from tests.chaos.operations import Operations
 from tests.chaos.traffic import WINDOWS, Traffic
 from tests.support.apache_kafka import ApacheKafka
 from tests.support.deployment import Deployment
@@ -39,7 +40,8 @@ def run_chaos(folder, *, redis, searches, faults, rounds, seed):
     """Returns how often each fault struck.
 
     A wipe makes the workers count everything again, which would hide any harm done before it.
-    So each round starts with one, and ends with a comparison.
+    So does a clock that stays wrong. Each round starts with one of them, and ends with a
+    comparison. Before each fault, the operator does something.
     """
     chance, traffic, struck = random.Random(seed), Traffic(seed, searches), Counter()
     with ExitStack() as stack:
@@ -57,6 +59,10 @@ def run_chaos(folder, *, redis, searches, faults, rounds, seed):
         plan = itertools.chain.from_iterable(
             chance.sample(kinds, len(kinds)) for _ in itertools.count()
         )
+        operations = Operations(
+            deployment, endpoint, traffic, chance, redis.url, parse_windows(WINDOWS)
+        )
+        to_do = itertools.cycle(operations.kinds)
         per_round = faults // rounds
         portion = -(-searches // (per_round * rounds * 2))
 
@@ -69,27 +75,33 @@ def run_chaos(folder, *, redis, searches, faults, rounds, seed):
             on_redis.wipe()
 
         for number in range(1, rounds + 1):
-            for fault in [wipe, *itertools.islice(plan, per_round - 1)]:
+            first = wipe if number % 2 else operations.long_leap
+            for fault in [first, *itertools.islice(plan, per_round - 1)]:
                 meanwhile()
+                next(to_do)()
                 fault(meanwhile)
                 struck[fault.__name__] += 1
                 assert all(w.running for w in [*on_workers.workers, endpoint]), fault.__name__
-            grams = _compare(deployment, endpoint, redis.url, traffic.expected())
+            grams = _compare(deployment, endpoint, operations, redis.url, traffic.expected())
             print(
                 f"round {number}: {deployment.sent:,} messages, {grams:,} grams equal", flush=True
             )
     return struck
 
 
-def _compare(deployment, endpoint, redis_url, expected):
+def _compare(deployment, endpoint, operations, redis_url, expected):
+    sent = deployment.sent + operations.rows_loaded
     quiet_at = time.monotonic() + _SHORTEST_WINDOW_EMPTY_S
-    endpoint.wait_until_read(deployment.sent, _CATCH_UP_S)
+    endpoint.wait_until_read(sent, _CATCH_UP_S)
     wait_until(lambda: time.monotonic() > quiet_at, "the shortest window to empty")
     stored = asyncio.run(_stored_counts(redis_url))
     wrong = [g for g in {*stored, *expected} if stored.get(g) != expected.get(g)]
     assert not wrong, (len(wrong), [(g, stored.get(g), expected.get(g)) for g in wrong[:5]])
     status = endpoint.get("/status")
-    assert (status["read"], list(status["dropped"])) == (deployment.sent, ["keystroke"]), status
+    assert (status["read"], status["forgetting"]) == (sent, 0), status
+    assert set(status["dropped"]) <= {"keystroke", "forgotten"}, status
+    for title in operations.titles:
+        assert title in endpoint.texts(title[:-2])
     for kind, letter in [("query", "q"), *zip("123", "123", strict=True)]:
         over_floor = {g[1:]: c[-1] for g, c in expected.items() if g[0] == letter and c[-1] >= 3}
         differing = endpoint.top(kind).items() ^ over_floor.items()

@@ -31,6 +31,7 @@ class Traffic:
         self._last_times = {}
         # For each query, each voter's shortest window.
         self._voters = defaultdict(dict)
+        self._forgotten_users, self._forgotten_words = set(), set()
 
     def searches(self, number):
         """Returns messages: one for each search, and for some the keystrokes before it."""
@@ -50,17 +51,28 @@ class Traffic:
             voters[user] = min(window, voters.get(user, window))
         return messages
 
+    def forget_a_user(self):
+        self._forgotten_users.add(user := self._chance.choice(list(self._last_times)))
+        return user
+
+    def forget_a_word(self):
+        query = self._chance.choice(list(self._voters))
+        self._forgotten_words.add(word := self._chance.choice(query.split()))
+        return word
+
     def expected(self):
         """Each gram's counts, once the shortest window has emptied."""
         queries_of = defaultdict(list)
         for query in self._voters:
-            for gram in grams_of(query):
+            for gram in grams_of(query) if self._forgotten_words.isdisjoint(query.split()) else ():
                 queries_of[gram].append(query)
 
         def count(queries, window):
-            return len({u for q in queries for u, w in self._voters[q].items() if w <= window})
+            users = {u for q in queries for u, w in self._voters[q].items() if w <= window}
+            return len(users - self._forgotten_users)
 
         return {
             gram: (0, *(count(queries, window) for window in range(len(_AGES_S))))
             for gram, queries in queries_of.items()
+            if count(queries, len(_AGES_S))
         }

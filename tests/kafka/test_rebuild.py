@@ -58,3 +58,16 @@ def test_rebuild_keeps_what_kafka_lacks_or_else_asks(deployment, tmp_path):
     wait_for_top(endpoint, {"desk": 3, "sofa": 3, "rug": 3})
     deployment.querygram("rebuild", "--count", "searches", "--yes")
     wait_for_top(endpoint, {"rug": 3})
+
+
+def test_rebuild_reads_as_the_workers_do_and_never_switches_unasked_to_far_less(deployment):
+    deployment.worker("--query-field", "terms", "--user-field", "who")
+    endpoint = deployment.endpoint()
+    deployment.send([{"terms": "sofa", "who": who, "other": 1} for who in "abc"])
+    wait_for_top(endpoint, {"sofa": 3})
+    deployment.querygram("rebuild", "--order", 2)
+    assert (endpoint.top(), endpoint.get("/status")["order"]) == ({"sofa": 3}, 2)
+
+    refusal = deployment.querygram("rebuild", "--query-field", "missing", check=False)
+    assert (refusal.returncode, "most searches" in refusal.stderr) == (1, True)
+    assert endpoint.top() == {"sofa": 3}

@@ -28,6 +28,7 @@ def test_an_outage_serves_stale_answers_then_503_and_loses_nothing(deployment, r
     assert "stale_for" in endpoint.http.get("/suggest").json()["error"]
     assert answers(f"{endpoint.url}/healthz")
     assert answers(f"{worker.url}/healthz")
+    assert not answers(f"{worker.url}/readyz")
     redis_server.restart()
     wait_for_top(endpoint, {"sofa": 3, "lamp": 3})
 
@@ -44,6 +45,11 @@ def test_a_full_redis_makes_the_worker_wait_while_expiry_goes_on(deployment, red
     assert endpoint.texts("so") == ["sofa"]
     assert endpoint.top() == {"sofa": 3}
     wait_until(lambda: metric(worker, "querygram_consumer_lag") == 3, "the lag to show")
+    assert not answers(f"{worker.url}/readyz")
+    assert (
+        "isn't counting" in str(endpoint.get("/status")["warnings"])
+        or not endpoint.get("/status")["workers"]
+    )
 
     redis_server.client.config_set("maxmemory", 0)
     wait_for_top(endpoint, {"sofa": 3, "lamp": 3})
@@ -107,3 +113,22 @@ def test_redis_with_tls_and_the_documented_acl(tmp_path, apache_kafka):
         assert server.client.acl_log() == []
         shown = worker.log.read_text() + endpoint.log.read_text() + str(endpoint.get("/status"))
         assert redis_servers.PASSWORD not in shown
+
+
+def test_seeds_and_loaded_files_come_back_after_a_wipe_but_not_after_a_reset(
+    deployment, redis_server
+):
+    deployment.querygram("load", "-", input="stool\n" * 3)
+    deployment.querygram("reset", "--yes")
+    deployment.querygram("load", "-", input="desk\n" * 3 + "jane zyxwood hiv\n" * 3)
+    for name in ("kept", "removed"):
+        deployment.querygram("seed", "-", "--name", name, input=f"salon {name}\n")
+    deployment.querygram("seed", "--remove", "removed")
+    deployment.querygram("forget", "zyxwood")
+    redis_server.client.flushall()
+
+    deployment.worker()
+    endpoint = deployment.endpoint()
+    wait_for_top(endpoint, {"desk": 3})
+    wait_until(lambda: endpoint.texts("salon ") == ["salon kept"], "the seed")
+    assert endpoint.top("1") == {"desk": 3}
