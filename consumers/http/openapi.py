@@ -73,11 +73,14 @@ def _describe(app: Litestar) -> dict[str, Any]:
 
 
 def _mended(part: Any) -> Any:
-    """Litestar writes a union as `oneOf`, which an integer among numbers fails."""
+    """Litestar writes a union as `oneOf`, which an integer among numbers fails, and a pair of
+    numbers without its length."""
     if isinstance(part, list):
         return list(map(_mended, part))
     if not isinstance(part, dict):
         return part
+    if (items := part.get("prefixItems")) and all(item == items[0] for item in items):
+        return {"type": "array", "items": items[0], "minItems": len(items), "maxItems": len(items)}
     return {"anyOf" if name == "oneOf" else name: _mended(value) for name, value in part.items()}
 
 
