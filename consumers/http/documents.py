@@ -11,11 +11,16 @@ ONLY_OURSELVES = {
     )
 }
 _TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
+# The parts of /querygram.js. They are sent as one script, so that a site pays for one request.
+_BOX = ("rows", "memory", "style", "popup", "listbox", "form", "endpoint", "combobox", "start")
 
 
 def page_files() -> Iterator[tuple[str, str, bytes]]:
     """The path, type and content of every file in page/, with index.html at the root."""
-    for file in files("consumers.http").joinpath("page").iterdir():
+    folder = files("consumers.http").joinpath("page")
+    parts = b"\n".join(folder.joinpath("box", f"{name}.js").read_bytes() for name in _BOX)
+    yield "/querygram.js", _TYPES["js"], b'(() => {\n"use strict";\n%b})();\n' % parts
+    for file in folder.iterdir():
         if media_type := _TYPES.get(file.name.rpartition(".")[2]):
             path = "/" if file.name == "index.html" else f"/{file.name}"
             yield path, media_type, file.read_bytes()

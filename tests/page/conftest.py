@@ -3,9 +3,10 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.page.browsers import QUIET, Visitor, start_browser
+from tests.page.sites import Relay, Site
 from tests.support.service import by_users, running
 
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 _SEARCHES = {
     "heart failure": 9,
     "heart attack": 7,
@@ -13,14 +14,19 @@ _SEARCHES = {
     "asthma inhaler": 6,
     "gout diet": 5,
     "gout cure": 4,
+    "café au lait": 4,
     "心脏病": 4,
+    "심장 질환": 4,
+    "שולחן קפה": 4,
 }
 
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
+    searches = [search for text, n in _SEARCHES.items() for search in by_users(text, n)]
+    searches += by_users("coffee table", 5, category="Living room")
     with running(tmp_path_factory.mktemp("service")) as service:
-        service.post_searches([s for text, n in _SEARCHES.items() for s in by_users(text, n)])
+        service.post_searches(searches)
         yield service
 
 
@@ -29,7 +35,7 @@ def service(tmp_path_factory):
 def browser():
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
 
 
 @pytest.fixture
@@ -43,3 +49,29 @@ def page(browser):
         page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
         yield page
     assert faults == []
+
+
+# The box is driven by WebDriver, since Playwright needs a Firefox of its own making.
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def driver(request):
+    with start_browser(request.param) as driver:
+        yield driver
+
+
+@pytest.fixture
+def relay(service):
+    with Relay(service) as relay:
+        # Until the endpoint gives matches and categories.
+        coffee = {"text": "coffee table", "source": "query", "categories": ["Living room"]}
+        relay.canned["coff"] = [{**coffee, "matches": [[0, 4]]}]
+        relay.canned["haert fail"] = [{"text": "heart failure", "matches": [[0, 5], [6, 10]]}]
+        yield relay
+
+
+@pytest.fixture
+def visitor(driver, relay):
+    """On a site of a new origin, so with empty storage. Fails its test on an uncaught error."""
+    with Site(relay.url) as site:
+        yield Visitor(driver, site)
+        driver.get("about:blank")
+    assert site.faults == []

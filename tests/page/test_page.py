@@ -1,146 +1,296 @@
+"""The page at /, in Chromium."""
+
+import csv
 import re
 import time
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.service import by_users
+from tests.page.browsers import RUN_AXE, axe_source
+from tests.page.console import add_rule, box, button, suggestions, unlock
+from tests.support.service import by_users, running
 
 pytestmark = pytest.mark.servers
 
-MARKUP = "<img src=x onerror=alert(1)>"
+MARKUP = "sale <img src=x onerror=alert(1)>"
 
 
-def box(page):
-    return page.get_by_role("combobox", name="Search")
+@pytest.fixture(autouse=True)
+def _no_rules_left(service):
+    yield
+    if (listed := service.get("/rules"))["rules"]:
+        assert service.request("DELETE", "/rules", json=listed).is_success
 
 
-def suggestions(page):
-    return page.get_by_role("listbox").get_by_role("option").locator("span[dir]")
+def rules_of(service):
+    return [(r["action"], r["text"], r.get("segment")) for r in service.get("/rules")["rules"]]
 
 
-def unlock(page, service, query=""):
-    page.goto(f"{service.url}/{query}#token={service.token}")
-    expect(page.get_by_role("heading", name="Rules")).to_be_visible()
+class TestSearch:
+    def test_typing_lists_suggestions_and_the_keyboard_picks_one(self, page, service):
+        page.goto(service.url)
+        expect(box(page)).to_be_focused()
+        page.keyboard.type("heart ")
+        expect(suggestions(page)).to_have_text(["heart failure", "heart attack", "heart murmur"])
+        expect(page.locator("#suggestions li").first).to_contain_text("9 people")
+        for key in "ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp":
+            page.keyboard.press(key)
+        chosen = page.get_by_role("listbox").get_by_role("option", selected=True)
+        expect(box(page)).to_have_attribute("aria-activedescendant", chosen.get_attribute("id"))
+        page.keyboard.press("Enter")
+        expect(box(page)).to_have_value("heart attack")
+        expect(page).to_have_url(f"{service.url}/?q=heart+attack")
+
+    def test_the_address_gives_the_text_and_the_menu_gives_the_model(self, page, service):
+        page.goto(f"{service.url}/?q=asth")
+        expect(suggestions(page).first).to_contain_text("asthma")
+        for model in "kneser-ney", "mle":
+            with page.expect_response(re.compile(f"model={model}")) as answer:
+                page.get_by_label("Model").select_option(model)
+            assert answer.value.ok
+
+    def test_an_empty_store_says_what_to_do_and_fills_by_itself(self, page, tmp_path):
+        with running(tmp_path) as service:
+            page.goto(service.url)
+            expect(page.get_by_text("querygram load searches.csv")).to_be_visible()
+            box(page).fill("zinc")
+            expect(page.locator("#nothing")).to_be_visible()
+            (tmp_path / "titles.txt").write_text("Zinc lozenges\n")
+            service.querygram("seed", "titles.txt")
+            expect(suggestions(page).first).to_contain_text("zinc", ignore_case=True)
+            expect(page.locator("#nothing")).to_be_hidden()
+
+    def test_a_trend_is_listed_and_a_click_searches_for_it(self, page, service):
+        old = by_users("back pain", 600, time=time.time() - 7 * 86_400)
+        service.post_searches([*old, *by_users("measles", 40)])
+        page.goto(service.url)
+        page.locator("#trends").get_by_role("button", name="measles").click()
+        expect(box(page)).to_have_value("measles")
+
+    def test_markup_stays_text_wherever_it_is_shown(self, page, service):
+        service.post_searches(by_users("img onerror", 20, segment=MARKUP))
+        unlock(page, service)
+        add_rule(page, "pin", MARKUP)
+        expect(page.locator("#rule-list")).to_contain_text(MARKUP)
+        box(page).fill("sal")
+        expect(suggestions(page).first).to_have_text(MARKUP)
+        page.locator("#segment").select_option(MARKUP)
+        expect(page.locator("#report-age")).to_contain_text(MARKUP)
+        expect(page.locator("main img")).to_have_count(0)
+
+    def test_a_refresh_keeps_the_nodes_and_a_held_click(self, page, service):
+        service.post_searches(by_users("rash cream", 5) + by_users("rash photos", 4))
+        service.post("/rules", {"action": "block", "text": "nothing much"})
+        unlock(page, service, "?q=rash+")
+        expect(suggestions(page)).to_have_text(["rash cream", "rash photos"])
+        expect(page.locator("#rule-list td")).to_have_count(4)
+        kept = "#suggestions li, #status-figures dd, #rule-list button"
+        nodes = page.locator(kept).element_handles()
+        service.post_searches(by_users("rash cream", 6))
+        expect(page.locator("#suggestions li").first).to_contain_text("6 people")
+        suggestions(page).first.hover()
+        page.mouse.down()
+        service.post_searches(by_users("rash photos", 30))
+        page.wait_for_timeout(2500)
+        page.mouse.up()
+        expect(box(page)).to_have_value("rash cream")
+        assert all(node.evaluate("(node) => node.isConnected") for node in nodes[2:])
+
+    def test_a_row_keeps_its_node_and_highlight_as_it_moves(self, page, service):
+        service.post_searches(by_users("flu shot", 5) + by_users("flu test", 4))
+        page.goto(f"{service.url}/?q=flu+")
+        expect(suggestions(page)).to_have_text(["flu shot", "flu test"])
+        box(page).press("ArrowDown")
+        row = page.locator("#suggestions li").first.element_handle()
+        service.post_searches(by_users("flu test", 30))
+        expect(suggestions(page)).to_have_text(["flu test", "flu shot"])
+        assert row.evaluate("(row) => row.isConnected && row.ariaSelected") == "true"
+        expect(box(page)).to_have_attribute("aria-activedescendant", row.get_attribute("id"))
 
 
-def test_typing_lists_suggestions_with_reasons_and_the_keyboard_picks_one(page, service):
-    page.goto(service.url)
-    expect(box(page)).to_be_focused()
-    page.keyboard.type("heart ")
-    expect(suggestions(page)).to_contain_text(["heart failure", "heart attack", "heart murmur"])
-    expect(page.locator("#suggestions small").first).to_contain_text("9 voters")
-    for key in "ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp":
-        page.keyboard.press(key)
-    chosen = page.get_by_role("listbox").get_by_role("option", selected=True)
-    expect(box(page)).to_have_attribute("aria-activedescendant", chosen.get_attribute("id"))
-    page.keyboard.press("Enter")
-    expect(box(page)).to_have_value("heart attack")
-    expect(page).to_have_url(f"{service.url}/?q=heart+attack")
+class TestRules:
+    @pytest.mark.parametrize("action", ["Pin", "Block"])
+    def test_in_a_private_segment_a_rule_is_for_that_segment(self, page, service, action):
+        service.post_searches(by_users("staff discount", segment="staff"))
+        unlock(page, service)
+        page.get_by_label("Segment").select_option(label="staff (private)")
+        box(page).fill("staff party")
+        button(page, action).click()
+        expect(page.locator("#done")).to_contain_text("“staff party” in the segment staff")
+        assert rules_of(service) == [(action.lower(), "staff party", "staff")]
+        assert service.texts("staff") == []
+        expect(page.get_by_label("Where")).to_have_value("staff")
+
+    @pytest.mark.parametrize("pause_ms", [0, 400])
+    def test_a_double_click_on_block_makes_one_rule(self, page, service, pause_ms):
+        unlock(page, service, "?q=gout")
+        suggestions(page).filter(has_text="gout cure").wait_for()
+        while page.locator("#chosen").text_content() != "“gout cure”":
+            box(page).press("ArrowDown")
+        button(page, "Block").hover()
+        for count in 1, 2:
+            page.mouse.down(click_count=count)
+            page.mouse.up(click_count=count)
+            page.wait_for_timeout(pause_ms)
+        expect(suggestions(page).filter(has_text="gout cure")).to_have_count(0)
+        assert rules_of(service) == [("block", "gout cure", None)]
+        button(page, "Remove block gout cure").press("Enter")
+        expect(suggestions(page).filter(has_text="gout cure")).to_have_count(1)
+
+    def test_forgetting_asks_first_and_tells_what_went(self, page, service):
+        service.post_searches(by_users("jane roe", 50) + by_users("shingles", 4))
+        unlock(page, service)
+        expect(page.locator("#report")).to_contain_text("jane roe")
+        add_rule(page, "forget a text", "jane roe")
+        button(page, "Cancel").click()
+        assert rules_of(service) == []
+        button(page, "Add rule").click()
+        button(page, "Forget").click()
+        outcome = page.locator("#rule-outcome")
+        expect(outcome).to_contain_text(re.compile(r"Forgot “jane roe”.* Removed [1-9]"))
+        expect(page.locator("#report")).not_to_contain_text("jane roe")
+        add_rule(page, "forget a user", "shingles #0")
+        button(page, "Forget").click()
+        expect(outcome).to_contain_text(re.compile(r"Forgot the user.* Removed [1-9]\d* vote"))
+        assert service.top()["shingles"] == 3
+
+    def test_removing_a_forget_rule_asks_first(self, page, service):
+        service.post("/forget", {"text": "john doe"})
+        unlock(page, service)
+        button(page, "Remove forget text john doe").click()
+        expect(page.get_by_role("alertdialog")).to_contain_text("will be counted again")
+        page.keyboard.press("Escape")
+        assert len(rules_of(service)) == 1
+        button(page, "Remove forget text john doe").click()
+        button(page, "Remove the rule").click()
+        expect(page.locator("#rule-list")).to_have_text("There are no rules.")
+
+    def test_a_pin_that_a_block_covers_names_the_conflict(self, page, service):
+        service.post("/rules", {"action": "block", "text": "pills"})
+        unlock(page, service, "?q=Cheap+Pílls")
+        button(page, "Pin").click()
+        expect(page.locator("#done.problem")).to_contain_text("stays hidden while a rule blocks")
+        expect(page.locator("#done")).not_to_contain_text("Pinned")
+
+    def test_each_of_520_rules_can_be_found(self, page, service):
+        many = [{"action": "block", "text": f"wörd{n:03}"} for n in range(520)]
+        service.post("/rules", {"rules": many})
+        unlock(page, service)
+        for _ in range(2):
+            button(page, "Show more").click()
+        expect(page.locator("#rule-list tbody tr")).to_have_count(520)
+        page.get_by_label("Find a rule").fill("WORD519")
+        expect(page.locator("#rule-list tbody tr")).to_have_count(1)
+        button(page, "Remove block wörd519").click()
+        expect(page.locator("#rule-list")).to_have_text("No rule matches.")
+        assert len(rules_of(service)) == 519
 
 
-def test_the_address_gives_the_text_and_the_menu_gives_the_model(page, service):
-    page.goto(f"{service.url}/?q=asth")
-    expect(suggestions(page).first).to_contain_text("asthma")
-    for model in "kneser-ney", "mle":
-        with page.expect_response(re.compile(f"model={model}")) as answer:
-            page.get_by_label("Model").select_option(model)
-        assert answer.value.ok
+class TestToken:
+    def test_locking_leaves_neither_the_token_nor_what_it_gave(self, page, service):
+        service.post_searches(by_users("merger plan", segment="board"))
+        service.post("/rules", {"action": "pin", "text": "merger memo", "segment": "board"})
+        unlock(page, service, "?segment=board")
+        expect(page).to_have_url(f"{service.url}/?segment=board")
+        expect(page.locator("#report")).to_contain_text("merger plan")
+        button(page, "Lock").click()
+        expect(page.get_by_label("Operator's token")).to_be_focused()
+        expect(suggestions(page).first).to_be_visible()
+        assert not re.search("merger|board", page.content())
+        assert service.token not in page.evaluate("JSON.stringify([sessionStorage, localStorage])")
+        entries = page.context.new_cdp_session(page).send("Page.getNavigationHistory")["entries"]
+        assert service.token not in str([entry["url"] for entry in entries])
+
+    @pytest.mark.parametrize("wrong", ["guess", "пароль"])
+    def test_a_wrong_token_is_named_and_the_right_one_unlocks(self, page, service, wrong):
+        page.goto(service.url)
+        field = page.get_by_label("Operator's token")
+        field.fill(wrong)
+        field.press("Enter")
+        expect(page.locator("#token-problem")).to_have_text("That isn't the token.")
+        expect(page.locator("#status")).to_be_hidden()
+        field.fill(service.token)
+        field.press("Enter")
+        expect(page.locator("#status")).to_be_visible()
+        expect(page.locator("#token-problem")).to_be_empty()
 
 
-def test_an_empty_list_names_the_floor_and_fills_as_searches_arrive(page, service):
-    page.goto(f"{service.url}/?q=zinc")
-    expect(page.locator("#nothing")).to_be_visible()
-    service.post_searches(by_users("zinc lozenges"))
-    expect(suggestions(page)).to_contain_text(["zinc lozenges"])
-    expect(page.locator("#nothing")).to_be_hidden()
+class TestReports:
+    def test_each_that_is_offered_is_drawn_and_bars_follow_the_counts(self, page, service):
+        unlock(page, service)
+        counts = list(service.top().values())[:10]
+        expect(page.locator("#report .bar")).to_have_count(len(counts))
+        widths = [bar.bounding_box()["width"] for bar in page.locator("#report .bar").all()]
+        assert widths == pytest.approx([widths[0] * n / counts[0] for n in counts], abs=2)
+        names = page.locator("[name=report] option").all_text_contents()
+        assert "compare" in names
+        assert "strategy" not in names
+        for name in names[1:]:
+            with page.expect_response(re.compile("/reports/")) as answer:
+                page.locator("[name=report]").select_option(label=name)
+            expect(page.locator("#report h3")).to_have_text(answer.value.json()["title"])
+
+    def test_one_is_exported_as_csv(self, page, service):
+        unlock(page, service)
+        with page.expect_download() as download:
+            button(page, "Export CSV").click()
+        rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+        assert [(r["text"], int(r["count"])) for r in rows] == list(service.top().items())[:10]
+        expect(page.locator("#reports")).to_contain_text(download.value.suggested_filename)
+
+    def test_an_open_one_tells_its_age_and_scope_and_new_segments_are_offered(self, page, service):
+        page.clock.install()
+        unlock(page, service)
+        age, changed = page.locator("#report-age"), page.get_by_text("The counts have changed")
+        expect(age).to_contain_text(re.compile("Segment default, window 30d.*under a minute ago"))
+        expect(changed).to_be_hidden()
+        service.post_searches(
+            by_users("grippe", 30, segment="fr") + by_users("heart", 3, segment="fr")
+        )
+        page.clock.fast_forward("03:00")
+        expect(age).to_contain_text("3 minutes ago")
+        expect(changed).to_be_visible()
+        page.locator("[name=report]").select_option("compare")
+        page.locator("[name=a]").select_option("fr")
+        page.locator("[name=b]").select_option("default")
+        expect(page.locator("#report h3")).to_contain_text("fr against default")
+        expect(changed).to_be_hidden()
+        page.locator("[name=limit]").select_option("50")
+        a, b = (page.locator(f"#report .bar.{side}").first for side in "ab")
+        colour = "(bar) => getComputedStyle(bar).backgroundColor"
+        assert a.evaluate(colour) != b.evaluate(colour)
+        assert a.bounding_box()["x"] < b.bounding_box()["x"]
+
+    def test_picks_are_shown_by_variant(self, page, service):
+        unlock(page, service)
+        expect(page.locator("#picks")).to_contain_text("has reported yet")
+        picks = [{"position": 1, "typed": 2, "length": 9}, {"position": 4, "typed": 3, "length": 5}]
+        for pick in [*picks, {"typed": 5}, {"typed": 6}]:
+            assert service.request("POST", "/picks", json={**pick, "variant": "b"}).is_success
+        expect(page.locator("#picks td")).to_have_text(["b", "4", "2", "50", "2.5", "9"])
 
 
-def test_a_blocked_suggestion_goes_and_returns_when_its_rule_is_removed(page, service):
-    unlock(page, service, "?q=gout+")
-    expect(suggestions(page)).to_contain_text(["gout diet", "gout cure"])
-    box(page).press("ArrowDown")
-    box(page).press("ArrowDown")
-    page.get_by_role("button", name="Block", exact=True).press("Enter")
-    expect(suggestions(page).filter(has_text="gout cure")).to_have_count(0)
-    expect(suggestions(page).first).to_have_text("gout diet")
-    assert service.get("/rules")["rules"] == [{"action": "block", "text": "gout cure"}]
-    page.get_by_role("button", name="Remove block gout cure").press("Enter")
-    expect(suggestions(page)).to_contain_text(["gout diet", "gout cure"])
-
-
-def test_markup_stays_text_wherever_it_is_shown(page, service):
-    service.post_searches(by_users(MARKUP, 20))
-    unlock(page, service)
-    page.get_by_label("Word or phrase").fill(MARKUP)
-    page.get_by_label("Action").select_option("pin")
-    page.get_by_role("button", name="Add rule").click()
-    expect(page.locator("#rule-list")).to_contain_text(MARKUP)
-    box(page).fill(MARKUP[:8])
-    expect(suggestions(page).first).to_have_text(MARKUP)
-    box(page).fill(MARKUP)
-    box(page).press("Enter")
-    page.reload()
-    expect(box(page)).to_have_value(MARKUP)
-    expect(page.locator("#report")).to_contain_text("onerror")
-    expect(page.locator("main img")).to_have_count(0)
-    page.get_by_role("button", name=f"Remove pin {MARKUP}").click()
-    expect(page.locator("#rule-list")).to_have_text("There are no rules.")
-
-
-def test_the_token_leaves_the_address_and_locking_forgets_it(page, service):
-    unlock(page, service, "?q=heart")
-    expect(page).to_have_url(f"{service.url}/?q=heart")
-    expect(page.locator("#status")).to_contain_text("The floor hides")
-    page.get_by_role("button", name="Lock", exact=True).click()
-    expect(page.get_by_label("Operator's token")).to_be_visible()
-    assert service.token not in page.evaluate("JSON.stringify([sessionStorage, localStorage])")
-
-
-@pytest.mark.parametrize("wrong", ["guess", "пароль"])
-def test_a_wrong_token_is_named_and_the_right_one_unlocks(page, service, wrong):
-    page.goto(service.url)
-    field = page.get_by_label("Operator's token")
-    field.fill(wrong)
-    field.press("Enter")
-    expect(page.locator("#token-problem")).to_have_text("That isn't the token.")
-    expect(page.locator("#status")).to_be_hidden()
-    field.fill(service.token)
-    field.press("Enter")
-    expect(page.locator("#status")).to_be_visible()
-    expect(page.locator("#token-problem")).to_be_empty()
-
-
-def test_each_report_is_drawn_or_says_why_not_and_bars_follow_the_counts(page, service):
-    unlock(page, service)
-    counts = list(service.top().values())[:10]
-    expect(page.locator("#report .bar")).to_have_count(len(counts))
-    widths = [bar.bounding_box()["width"] for bar in page.locator("#report .bar").all()]
-    assert [w / widths[0] for w in widths] == pytest.approx([n / counts[0] for n in counts], 0.02)
-    for name in service.get("/reports")["reports"][1:]:
-        with page.expect_response(re.compile(f"/reports/{name}")) as answer:
-            page.locator("[name=report]").select_option(name)
-        report = answer.value.json()
-        expect(page.locator("#reports")).to_contain_text(report.get("title") or report["error"])
-
-
-def test_a_trend_is_listed_and_a_click_searches_for_it(page, service):
-    last_week = time.time() - 7 * 86_400
-    service.post_searches([*by_users("back pain", 600, time=last_week), *by_users("measles", 40)])
-    page.goto(service.url)
-    page.locator("#trends").get_by_role("button", name="measles").click()
-    expect(box(page)).to_have_value("measles")
-
-
-@pytest.mark.parametrize(("scheme", "is_light"), [("light", True), ("dark", False)])
-def test_it_fits_a_phone_in_either_scheme_and_asks_no_other_host(page, service, scheme, is_light):
+@pytest.mark.parametrize("width", [340, 1100])
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_it_fits_and_is_accessible_and_asks_no_other_host(page, service, scheme, width):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
-    page.set_viewport_size({"width": 340, "height": 700})
+    page.set_viewport_size({"width": width, "height": 700})
     page.emulate_media(color_scheme=scheme)
+    service.post_searches(by_users("sciatica", 20, time=time.time() - 86_400))
+    service.post("/rules", {"action": "pin", "text": "heart " + "pneumonoultramicroscopic" * 3})
     unlock(page, service, "?q=heart")
-    expect(page.locator("#report table")).to_be_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") <= 340
+    page.locator("[name=report]").select_option("compare")
+    expect(page.locator("#report .bar.b").first).to_be_visible()
+    page.get_by_text("Drops and settings").click()
+    box(page).press("ArrowDown")
+    cut_off = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.outerHTML)"
+    assert page.locator("html, section, .scrolls").evaluate_all(cut_off) == []
     ground = page.evaluate("getComputedStyle(document.body).backgroundColor")
-    assert (min(map(int, re.findall(r"\d+", ground))) > 128) == is_light
+    assert (min(map(int, re.findall(r"\d+", ground))) > 128) == (scheme == "light")
+    page.evaluate(axe_source())
+    assert page.evaluate(RUN_AXE) == []
+    add_rule(page, "forget a text", "x")
+    assert page.evaluate(RUN_AXE) == []
     assert all(url.startswith(f"{service.url}/") for url in requests)
