@@ -189,6 +189,8 @@ class Connection:
         except (errors.RedisError, errors.RedisClusterException, OSError) as error:
             # A pipeline's error quotes its command, which can hold search text.
             cause = str(error).rpartition("caused error: ")[2]
+            if "IP address mismatch" in cause:
+                cause += " If a Cluster announces such addresses, add ?ssl_check_hostname=false"
             problem = "refused our credentials" if isinstance(error, _REFUSED) else "is unavailable"
             raise UnavailableError(f"Redis at {self.address} {problem}: {cause}") from None
 

@@ -143,6 +143,8 @@ def test_prometheus_fills_every_panel_from_the_compose_services(kafka, redis, st
     def blank_panels():
         search(endpoint, "heart failure", ["ann", "bob", "cy"], token)
         search(endpoint, "?!", ["dee"], token)
+        pick = {"position": 1, "typed": 2, "length": 13}
+        httpx.post(f"{endpoint.url}/picks", json=pick).raise_for_status()
         for text in "heart", "heart", "zzz":
             suggested(endpoint, text)
         return [query for query in PANEL_QUERIES if not has_data(query)]

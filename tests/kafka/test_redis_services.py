@@ -10,8 +10,9 @@ from stream.store.connection import Connection, address_of
 from stream.store.sentinel import parse_sentinel_url
 from tests.support.deployment import Deployment, metric, wait_for_top
 from tests.support.failover import NAME, ProxiedPair, SentinelPair
-from tests.support.redis_servers import RedisServer
-from tests.support.server_process import wait_until
+from tests.support.ports import HOST, free_port, is_listening
+from tests.support.redis_servers import SLOTS, RedisServer
+from tests.support.server_process import ServerProcess, wait_until
 from tests.support.service import by_users
 
 servers = pytest.mark.servers
@@ -138,3 +139,38 @@ async def test_sentinel_is_followed_and_its_faults_are_named(tmp_path):
             assert pair.primary.client.get("key") == b"value"
         finally:
             await connection.close()
+
+
+@servers
+async def test_sentinel_works_over_tls_with_a_login(tmp_path):
+    with RedisServer(tmp_path / "redis", tls=True, acl="~* +@all") as redis:
+        files, port = redis.certificates, free_port()
+        (tmp_path / "sentinel.conf").write_text(
+            f"bind {HOST}\nport 0\ntls-port {port}\ntls-replication yes\ntls-auth-clients no\n"
+            f"tls-cert-file {files.cert_file}\ntls-key-file {files.key_file}\n"
+            f"tls-ca-cert-file {files.ca_file}\nsentinel monitor {NAME} {HOST} {redis.port} 1\n"
+        )
+        command = ["redis-server", "sentinel.conf", "--sentinel"]
+        with ServerProcess(tmp_path, command, lambda: is_listening(port)):
+            url = redis.url.replace("rediss", "rediss+sentinel", 1)
+            url = url.replace(f":{redis.port}", f":{free_port()},{HOST}:{port}/{NAME}/2")
+            connection = await Connection.open(url)
+            await connection.call("SET", "key", "value")
+            await connection.close()
+        assert redis.client.info()["db2"]["keys"] == 1
+
+
+@servers
+async def test_a_tls_cluster_that_announces_addresses_needs_the_documented_option(tmp_path):
+    unnamed = "127.0.0.2"
+    args = ["--cluster-enabled", "yes", "--cluster-port", free_port(), "--bind", HOST, unnamed]
+    args += ["--tls-cluster", "yes", "--cluster-announce-ip", unnamed]
+    args += ["--tls-ca-cert-file", tmp_path / "tls" / "ca.pem"]
+    with RedisServer(tmp_path, args=args, tls=True) as node:
+        node.client.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, SLOTS - 1)
+        wait_until(lambda: b"state:ok" in node.client.execute_command("CLUSTER", "INFO"), "slots")
+        with pytest.raises(UnavailableError, match="ssl_check_hostname=false"):
+            await Connection.open(node.url)
+        connection = await Connection.open(f"{node.url}&ssl_check_hostname=false")
+        assert await connection.call("SET", "key", "value")
+        await connection.close()

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import msgspec
+import psutil
 import pytest
 from confluent_kafka.schema_registry import SchemaRegistryClient, header_schema_id_serializer
 from confluent_kafka.schema_registry.protobuf import ProtobufSerializer
@@ -185,3 +186,29 @@ def test_counts_are_exact_through_a_new_schema_and_an_outage(deployment, registr
     status = endpoint.get("/status")
     assert (status["counted"], status["dropped"]) == (6_000, {})
     assert "hunter2" not in worker.log.read_text()
+
+
+@pytest.mark.servers
+def test_avro_and_protobuf_cost_a_worker_at_most_twice_what_json_does(deployment, registry):
+    """Against its quickest case: native JSON with no registry set. `pytest -s` shows the costs."""
+
+    def as_json(query, user):
+        return {"query": query, "user": user, "time": datetime.now(UTC).isoformat(), "hits": 1}
+
+    endpoint, cost_us, count = deployment.endpoint(), {}, 20_000
+    for kind in "json", "avro", "protobuf":
+        framed = ["--schema-registry", registry.url, "--user-field", "visitor.id"]
+        worker = deployment.worker(*([] if kind == "json" else framed))
+        write = as_json if kind == "json" else serializer(kind, registry, 2)
+        chance, process = random.Random(0), psutil.Process(worker.pid)
+        for size in 100, count:
+            words = (chance.choices(range(300), k=2) for _ in range(size))
+            searches = [write(f"{kind} w{a} w{b}", f"u{chance.randrange(9_999)}") for a, b in words]
+            before_s = sum(process.cpu_times()[:2])
+            deployment.send(searches, keyed=False)
+            endpoint.wait_until_read(deployment.sent)
+        cost_us[kind] = round((sum(process.cpu_times()[:2]) - before_s) / count * 1e6)
+        worker.stop()
+    print("A worker's CPU microseconds for a search:", cost_us)
+    assert endpoint.get("/status")["counted"] == deployment.sent
+    assert max(cost_us.values()) <= 2 * cost_us["json"], cost_us
