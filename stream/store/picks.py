@@ -5,13 +5,14 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from stream.store.connection import Command, Connection
-from stream.store.scripts import ADMIT_SEGMENTS
+from stream.store.scripts import Script
 
 KEPT_DAYS = 30
 MAX_VARIANTS = 20
 
 _DAY_S = 86_400
 _VARIANTS = "qg:{meta}:pick-variants"
+_ADMIT = Script("admit_variants")
 
 
 class Sum(NamedTuple):
@@ -22,7 +23,7 @@ class Sum(NamedTuple):
 
 async def admit_variants(connection: Connection, names: Collection[str]) -> set[str]:
     """Those that have one of the places. A place is free again after a day without a pick."""
-    admitted = await connection.run(ADMIT_SEGMENTS, [_VARIANTS], MAX_VARIANTS, _DAY_S, *names)
+    admitted = await connection.run(_ADMIT, [_VARIANTS], MAX_VARIANTS, _DAY_S, *names)
     return {name.decode() for name in admitted}
 
 
