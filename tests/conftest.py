@@ -8,11 +8,11 @@ from tests.support.redis_servers import BINARIES, RedisCluster, RedisServer
 
 
 def pytest_collection_modifyitems(items):
-    if os.environ.get("QUERYGRAM_TEST_SERVERS") != "1":
-        skip = pytest.mark.skip(reason="needs .ci/install-servers and QUERYGRAM_TEST_SERVERS=1")
+    for mark, needs in ("servers", ".ci/install-servers and "), ("long", ""):
+        variable = f"QUERYGRAM_TEST_{mark.upper()}"
         for item in items:
-            if item.get_closest_marker("servers"):
-                item.add_marker(skip)
+            if item.get_closest_marker(mark) and os.environ.get(variable) != "1":
+                item.add_marker(pytest.mark.skip(reason=f"needs {needs}{variable}=1"))
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -68,6 +68,7 @@ def without(it, kind, name, operation):
     return f"Kafka refuses us {operation} on the {kind} {permission[1].replace('*', 'rules')}"
 
 
+@pytest.mark.long
 def test_a_refusal_at_the_start_names_the_resource_and_the_permission(it, redis_server):
     # In the order in which a first start needs them.
     for permission in [
@@ -86,6 +87,7 @@ def test_a_refusal_at_the_start_names_the_resource_and_the_permission(it, redis_
         assert "Traceback" not in error
 
 
+@pytest.mark.long
 def test_a_refusal_at_work_is_named_and_waited_out(it):
     refusal = without(it, "topic", "TOPIC", "DescribeConfigs")
     worker, endpoint = it.worker(), it.endpoint()
@@ -110,6 +112,7 @@ def test_a_refusal_at_work_is_named_and_waited_out(it):
     wait_for_top(endpoint, {"sofa": 3, "desk": 3})
 
 
+@pytest.mark.long
 def test_a_topic_that_is_deleted_under_a_worker_is_made_as_at_first(it):
     worker, endpoint = it.worker(), it.endpoint()
     endpoint.post_searches(by_users("sofa"))

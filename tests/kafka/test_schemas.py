@@ -189,6 +189,7 @@ def test_counts_are_exact_through_a_new_schema_and_an_outage(deployment, registr
 
 
 @pytest.mark.servers
+@pytest.mark.long
 def test_avro_and_protobuf_cost_a_worker_at_most_twice_what_json_does(deployment, registry):
     """Against its quickest case: native JSON with no registry set. `pytest -s` shows the costs."""
 
