@@ -32,20 +32,20 @@ class KafkaArchive:
     def append(self, upload: Upload, parts: Sequence[bytes]) -> None:
         if not upload.starts:
             self._admin.create(self._topic, 1, _CONFIG)
-            upload.starts = self._ends()
+            upload.place, upload.starts = self._topic, self._ends()
         first, upload.parts = upload.parts, upload.parts + len(parts)
         for number, part in enumerate(parts, first):
             self._sender.send(self._topic, [(_key(upload, number), part)])
 
     def read(self, upload: Upload) -> Iterator[tuple[int, bytes]]:
         missing = {_key(upload, number): number for number in range(upload.parts)}
-        unread = set(upload.starts) if missing and self._admin.describe(self._topic) else set()
-        with self._admin.reader(self._topic) as consumer:
-            consumer.assign([TopicPartition(self._topic, p, upload.starts[p]) for p in unread])
+        unread = set(upload.starts) if missing and self._admin.describe(upload.place) else set()
+        with self._admin.reader(upload.place) as consumer:
+            consumer.assign([TopicPartition(upload.place, p, upload.starts[p]) for p in unread])
             while missing and unread:
                 message = consumer.poll(_READ_TIMEOUT_S)
                 if message is None:
-                    raise UnavailableError(f"timed out reading the topic {self._topic}")
+                    raise UnavailableError(f"timed out reading the topic {upload.place}")
                 if error := message.error():
                     if error.code() != KafkaError._PARTITION_EOF:
                         raise KafkaException(error)
@@ -53,11 +53,11 @@ class KafkaArchive:
                 elif (key := message.key() or b"") in missing and (part := message.value()):
                     yield missing.pop(key), part
         if missing:
-            raise IncompleteError(f"the topic {self._topic} no longer holds all of it")
+            raise IncompleteError(f"the topic {upload.place} no longer holds all of it")
 
     def delete(self, upload: Upload) -> None:
-        if self._admin.describe(self._topic):
-            self._sender.send(self._topic, [(_key(upload, n), None) for n in range(upload.parts)])
+        if self._admin.describe(upload.place):
+            self._sender.send(upload.place, [(_key(upload, n), None) for n in range(upload.parts)])
 
     def _ends(self) -> dict[int, int]:
         topic = self._admin.describe(self._topic)

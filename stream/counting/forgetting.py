@@ -8,7 +8,7 @@ import asyncio
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 
 from stream.core.gram import CATEGORY, WRITTEN
 from stream.core.shape import Shape
@@ -30,11 +30,12 @@ _POLL_S = 0.05
 
 async def unfinished(store: Store, shards: Shards | None = None) -> dict[str, Rule]:
     """The `forget` rules, by name, whose votes may not all be gone."""
-    rules = _forgets(store)
+    rules, stamps, complete = _standing(store, store.revision)
     if not rules:
         return {}
-    stamps = {name: store.stamp_of(name) for name in rules}
     (marks,) = await (shards or store.shards).marks(_MARK)
+    if set(marks) == {complete.encode()}:
+        return {}
     cleared = []
     for mark in set(marks):
         latest = int(mark.partition(b":")[0]) if mark else 0
@@ -61,8 +62,12 @@ async def finish_forgetting(
     return removed
 
 
-def _forgets(store: Store) -> dict[str, Rule]:
-    return {name: rule for name, rule in store.rules.items() if rule.action.startswith("forget")}
+@lru_cache(maxsize=1)
+def _standing(store: Store, revision: int) -> tuple[dict[str, Rule], dict[str, int], str]:
+    """The `forget` rules, their stamps and their mark. There may be many, and it is asked often."""
+    rules = {name: rule for name, rule in store.rules.items() if rule.action.startswith("forget")}
+    stamps = {name: store.stamp_of(name) for name in rules}
+    return rules, stamps, _mark_of(stamps)
 
 
 def _mark_of(stamps: dict[str, int]) -> str:
@@ -73,7 +78,7 @@ def _mark_of(stamps: dict[str, int]) -> str:
 
 async def _forget(store: Store, shards: Shards, on_progress: Callable[[float], None]) -> int:
     processes = await shards.processes()
-    mark = _mark_of({name: store.stamp_of(name) for name in _forgets(store)})
+    *_, mark = _standing(store, store.revision)
     rules = list((await unfinished(store, shards)).values())
     if not rules:
         return 0

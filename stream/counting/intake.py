@@ -15,7 +15,7 @@ HALF_HOUR_MS = 30 * 60 * 1000
 _LATE_MS = 60_000
 # How far a search's own time may run ahead of its arrival, and an arrival ahead of our clock.
 _AHEAD_OF_ARRIVAL_MS = 1_000
-_AHEAD_OF_NOW_MS = 5 * 60 * 1000
+AHEAD_OF_NOW_MS = 5 * 60 * 1000
 _FROM_THE_FUTURE = Drop(Reason.FUTURE, "its time and its Kafka timestamp are both in the future")
 
 
@@ -70,7 +70,7 @@ class Intake:
             time_ms = told_ms = arrival_ms
         elif time_ms < arrival_ms - _LATE_MS:
             self.late += 1
-        if time_ms > now_ms + _AHEAD_OF_NOW_MS:
+        if time_ms > now_ms + AHEAD_OF_NOW_MS:
             return _FROM_THE_FUTURE
 
         name, hits, shared = search.user, search.hits, None

@@ -96,10 +96,7 @@ async def drop_old_files(store: Store) -> None:
     for key, kept in kept_files(store).items():
         if store.archive and not _counts(store, store.stored, kept):
             await asyncio.to_thread(store.archive.delete, kept.copy)
-            await store.refresh()
-            if kept_files(store).get(key) == kept:
-                await store.records.put(_FILE + key, None)
-                await store.shards.remove_mark(_MARK + key)
+            await _drop(store, key, kept)
 
 
 def _counts(store: Store, stored: Stored, kept: KeptFile) -> bool:
@@ -120,11 +117,23 @@ async def _count_again(
             await pipeline.flush(everything=True)
         await pipeline.drain()
         await ledger.add_file(pipeline.shards, key, kept.file)
+        await pipeline.shards.set_mark(_MARK + key, kept.copy.id, processes)
     except IncompleteError as error:
-        log.error("the file %r can't be restored (%s): load it again", kept.file.name, error)
+        # Without its record, `rebuild` carries over whatever the old counts hold of it.
+        if await _drop(store, key, kept):
+            log.error("the file %r can't be restored (%s): load it again", kept.file.name, error)
     finally:
         await pipeline.abandon()
-    await pipeline.shards.set_mark(_MARK + key, kept.copy.id, processes)
+
+
+async def _drop(store: Store, key: str, kept: KeptFile) -> bool:
+    """Unless it has been loaded again meanwhile."""
+    await store.refresh()
+    if kept_files(store).get(key) != kept:
+        return False
+    await store.records.put(_FILE + key, None)
+    await store.shards.remove_mark(_MARK + key)
+    return True
 
 
 def _parts(searches: list[Accepted]) -> Iterator[bytes]:

@@ -11,7 +11,7 @@ from stream.core.search import Reason
 from stream.counting.analyzer import Analyzer
 from stream.counting.ballot import Ballot
 from stream.counting.carrying import hand_over
-from stream.counting.intake import Accepted
+from stream.counting.intake import AHEAD_OF_NOW_MS, Accepted
 from stream.counting.lane import Batch, Lane
 from stream.counting.segments import Segments
 from stream.store.checkpoint import Checkpoint, Tally
@@ -179,10 +179,13 @@ class Pipeline:
         self, ballot: Ballot, rules: object, checkpoints: dict[str, Checkpoint]
     ) -> _Write:
         votes, picks = ballot.votes(), ballot.picks()
-        if self.keeps_old:
-            earliest_ms = self._oldest_ms() + 1
-            for own in (votes.times_ms, picks.times_ms):
+        now_ms, earliest_ms = self._store.clock_ms(), self._oldest_ms() + 1
+        for own in (votes.times_ms, picks.times_ms):
+            if self.keeps_old:
                 own[:] = [max(time_ms, earliest_ms) for time_ms in own]
+            # These were read while this machine's clock was ahead.
+            if own and max(own) > now_ms + AHEAD_OF_NOW_MS:
+                own[:] = [min(time_ms, now_ms) for time_ms in own]
         to_save = checkpoints if self._resumable else {}
         calls = await asyncio.to_thread(prepare, votes, to_save, picks, self._store.stored.floor)
         return _Write(ballot.counted, rules, calls, checkpoints)

@@ -11,6 +11,7 @@ from stream.core.errors import QuerygramError
 class Upload(msgspec.Struct):
     id: str
     # Where to start looking for its parts, in the archive's own terms.
+    place: str = ""
     starts: dict[int, int] = {}
     parts: int = 0
 

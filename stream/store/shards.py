@@ -180,12 +180,11 @@ class Shards:
 
     async def move_fence(self) -> None:
         """Refuse every write that is under way, in any generation (see writer.py)."""
-        fence = secrets.token_hex(8)
-        await self.connection.call_all([("HSET", k.fence, "fence", fence) for k in self.keys])
+        await self._set_in_fences("fence", secrets.token_hex(8))
 
     async def list_generation(self) -> None:
         """Call after making a key of this generation other than by a script."""
-        await self.connection.call("HSET", self.keys[0].fence, self.generation, "")
+        await self._set_in_fences(self.generation, "")
 
     async def other_generations(self) -> list[int]:
         """Those that may still have keys."""
@@ -196,10 +195,8 @@ class Shards:
             for generation in range(self.generation + 2):
                 calls = [("EXISTS", *own[:-1]) for own in keys.shard_keys(generation)]
                 held += [generation] * any(await self.connection.call_all(calls))
-            fields = [
-                value for field in (*map(str, held), _LISTED.decode()) for value in (field, "")
-            ]
-            await self.connection.call_all([("HSET", own.fence, *fields) for own in self.keys])
+            for field in (*map(str, held), _LISTED.decode()):
+                await self._set_in_fences(field, "")
             return await self.other_generations()
         return sorted({int(f) for own in listed for f in own if f.isdigit()} - {self.generation})
 
@@ -224,6 +221,9 @@ class Shards:
                     cursors[shard] = cursor
                 yield result
                 await asyncio.sleep(0)
+
+    async def _set_in_fences(self, *fields: Argument) -> None:
+        await self.connection.run_all(scripts.SET_FENCE, [([k.fence], fields) for k in self.keys])
 
     async def _prepare_scan(self) -> None:
         if self._before_scan:

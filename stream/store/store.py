@@ -57,7 +57,8 @@ class Store:
         # Finishes what a crash or a restore has left undone. Readers wait for it.
         self.mend: Callable[[Store], Awaitable[object]] | None = None
         self._given_clock_ms = clock_ms
-        self._revision = 0
+        # Goes up whenever any record changes.
+        self.revision = 0
         self.exists = False
         self.stored = Stored()
         self.shards = self.shards_of(self.stored)
@@ -76,11 +77,11 @@ class Store:
 
     async def refresh(self) -> None:
         await self.records.refresh()
-        if self._revision != self.records.revision:
+        if self.revision != self.records.revision:
             self._take_records()
 
     def _take_records(self) -> None:
-        self._revision = self.records.revision
+        self.revision = self.records.revision
         values = {k: r.value for k, r in self.records.known.items() if r.value is not None}
         rules = {k[len(_RULE) :]: _decode_rule(v) for k, v in values.items() if k.startswith(_RULE)}
         if rules != self.rules:

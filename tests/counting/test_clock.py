@@ -58,7 +58,7 @@ async def test_after_a_long_one_the_topic_is_counted_again(embedded_url, tmp_pat
 def test_a_process_believes_a_leap_only_after_a_minute(monkeypatch):
     clock, seconds = SteadyClock(), {}
     monkeypatch.setattr(time, "time_ns", lambda: seconds["wall"] * 10**9)
-    monkeypatch.setattr(time, "monotonic_ns", lambda: seconds["elapsed"] * 10**9)
+    monkeypatch.setattr(time, "clock_gettime_ns", lambda _: seconds["elapsed"] * 10**9)
     # Elapsed, on the wall, and believed.
     for step in [
         (1, 1001, 1001),

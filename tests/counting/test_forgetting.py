@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from consumers.generations import reset
 from consumers.rules import listed_with_progress
 from consumers.status import status_of
 from stream.core.errors import UnavailableError
@@ -124,3 +125,17 @@ async def test_a_rule_that_only_the_backup_took_is_not_applied_later(counting, m
         await counter.store.refresh()
         assert counter.store.exists
         assert counter.store.rules == {}
+
+
+async def test_forget_and_reset_work_in_a_full_redis(counting):
+    async with counting() as counter:
+        store = counter.store
+        await counter.send(searches_by(3, SECRET) + searches_by(3, "sofa"))
+        await store.connection.call("CONFIG SET", "maxmemory", 1)
+        try:
+            assert (await counter.forget(text="jane")).finished
+            assert await counter.queries() == {"sofa": 3}
+            await reset(store, counter.settings)
+            assert await store.connection.call("KEYS", "*}:0:*") == []
+        finally:
+            await store.connection.call("CONFIG SET", "maxmemory", 0)
