@@ -91,7 +91,8 @@ def even_rows(table: Table) -> Iterator[list[str] | Drop]:
                 if is_last and (header or row[query_at].startswith('"')):
                     # An unquoted comma in the last column is part of the query.
                     row = [*row[:query_at], ",".join(row[query_at:])]
-                elif header and table.delimiter:
+                # Google Analytics labels its grand total in a cell past the last column.
+                elif header and table.delimiter and row[-1].strip().lower() != "grand total":
                     detail = (
                         f"a row of {len(row)} cells under {width} columns: quote its separators"
                     )

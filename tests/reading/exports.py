@@ -52,6 +52,8 @@ France,900,800
 COUNTED = {
     "universal analytics": UNIVERSAL_ANALYTICS,
     "ga4": GA4,
+    "ga4 exploration": "# ---\n# Shop\n# ---\n\nSearch term,Active users\n,1207,Grand total\n"
+    "red sofa,1200\nlamp,7\n",
     "search console": "Top queries,Clicks,Impressions,CTR,Position\n"
     "red sofa,1200,90000,1.33%,4.2\nlamp,7,100,7%,9\n",
     "matomo": "Label,Searches,Search Results pages,% Search Exits\n"
