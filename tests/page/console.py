@@ -16,7 +16,7 @@ def suggestions(page):
 
 
 def unlock(page, service, query=""):
-    page.goto(f"{service.url}/{query}#token={service.token}")
+    page.goto(f"{service.url}/{query}#token={service.token}", wait_until="commit")
     expect(page.get_by_role("heading", name="Rules")).to_be_visible()
 
 

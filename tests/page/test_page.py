@@ -2,12 +2,15 @@
 
 import csv
 import re
+import shutil
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.browsers import RUN_AXE, axe_source
+from tests.page.browsers import QUIET, RUN_AXE, axe_source
 from tests.page.console import add_rule, box, button, suggestions, unlock
 from tests.support.service import by_users, running
 
@@ -199,8 +202,18 @@ class TestToken:
         expect(suggestions(page).first).to_be_visible()
         assert not re.search("merger|board", page.content())
         assert service.token not in page.evaluate("JSON.stringify([sessionStorage, localStorage])")
-        entries = page.context.new_cdp_session(page).send("Page.getNavigationHistory")["entries"]
-        assert service.token not in str([entry["url"] for entry in entries])
+        back_list = page.context.new_cdp_session(page).send("Page.getNavigationHistory")
+        assert service.token not in str(back_list)
+
+    def test_the_link_is_not_in_the_browsers_history(self, browser, service, tmp_path):
+        launch = browser.browser_type.launch_persistent_context
+        with launch(tmp_path, executable_path=shutil.which("chromium"), args=QUIET) as profile:
+            unlock(page := profile.new_page(), service)
+            button(page, "Lock").click()
+        # Chromium lists only the visits that end a chain of redirects.
+        listed = "SELECT u.url FROM visits v JOIN urls u ON u.id = v.url WHERE transition & ?"
+        with closing(sqlite3.connect(tmp_path / "Default" / "History")) as history:
+            assert set(history.execute(listed, [0x20000000])) == {(f"{service.url}/",)}
 
     @pytest.mark.parametrize("wrong", ["guess", "пароль"])
     def test_a_wrong_token_is_named_and_the_right_one_unlocks(self, page, service, wrong):

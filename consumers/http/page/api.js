@@ -5,11 +5,12 @@ const QUICK_MS = 4000;
 
 export let token = stored(() => sessionStorage.getItem(KEY)) ?? "";
 
-/** It is kept for this tab only. */
+/** It is kept for this tab only. Returns whether it would outlive a reload. */
 export function setToken(value) {
   // A header can't carry other characters, so they would look like an outage.
   token = value.replace(/[^ -~]/gu, "?");
   stored(() => (token ? sessionStorage.setItem(KEY, token) : sessionStorage.removeItem(KEY)));
+  return stored(() => sessionStorage.getItem(KEY)) === token;
 }
 
 function stored(use) {

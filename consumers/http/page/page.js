@@ -74,9 +74,12 @@ function showOutage(cause) {
 function takeTokenFromAddress() {
   const [, given] = location.hash.match(/^#token=(.*)/) ?? [];
   if (given === undefined) return;
-  history.replaceState(null, "", location.pathname + location.search);
   // A token may hold a plus sign, which isn't a space here.
-  setToken(new URLSearchParams(`token=${given.replaceAll("+", "%2B")}`).get("token"));
+  const isKept = setToken(new URLSearchParams(`token=${given.replaceAll("+", "%2B")}`).get("token"));
+  const address = location.href.split("#")[0];
+  // A browser leaves a redirect out of the history that it shows, but not a replaced state.
+  if (isKept) location.replace(address);
+  else history.replaceState(null, "", address);
 }
 
 byId("unlock").addEventListener("submit", async (event) => {
