@@ -35,6 +35,11 @@ class RefusedError(UnavailableError):
         )
 
 
+class MissingTopicError(UnavailableError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"the topic {name} doesn't exist")
+
+
 def group_of(settings: Settings) -> str:
     return settings.kafka_group or f"querygram-{settings.topics[0]}"
 
@@ -84,7 +89,7 @@ class Admin:
                 )
                 if remake_for_window_s and missing_s > _REMAKE_AFTER_S:
                     self.create_searches([name], remake_for_window_s)
-                raise UnavailableError(f"the topic {name} doesn't exist")
+                raise MissingTopicError(name)
             self._missing_since.pop(name, None)
             ids[name] = topic.id
             partitions += [TopicPartition(name, number) for number in topic.partitions]

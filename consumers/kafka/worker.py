@@ -8,7 +8,7 @@ import time
 from aiokafka import TopicPartition
 
 from consumers.drops import DropLog
-from consumers.kafka.admin import Admin, Topics
+from consumers.kafka.admin import Admin, MissingTopicError, Topics
 from consumers.kafka.fetcher import Fetch
 from consumers.kafka.retention import RetentionWatch
 from consumers.kafka.topic_counter import TopicCounter
@@ -184,6 +184,9 @@ class Worker:
             self._topic = await asyncio.to_thread(self._admin.searches, longest_s)
         except UnavailableError as error:
             self._kafka_problem = str(error)
+            if isinstance(error, MissingTopicError):
+                # Or the next topic of that name would be read from this one's offsets.
+                self._topic = None
             raise
         self._kafka_problem = None
 

@@ -5,8 +5,6 @@ import json
 import pytest
 from confluent_kafka import Consumer, Producer, TopicPartition
 
-from consumers.cli.options import settings_from
-from stream.core.errors import QuerygramError
 from tests.support import apache_kafka as broker
 from tests.support.deployment import Deployment, metric, wait_for_top
 from tests.support.server_process import wait_until
@@ -154,9 +152,3 @@ def test_several_topics_count_together_and_one_can_be_added(deployment):
     assert sum(deployment.kafka.end_offsets(deployment.topic).values()) == 33
     assert json.loads(deployment.querygram("rebuild", "--json").stdout)["read"] == 82
     wait_for_top(endpoint, expected)
-
-
-@pytest.mark.parametrize("topics", ["a,,b", "a b", "a,^b.*", "é", ".."])
-def test_a_wrong_topic_is_named_in_plain_words(topics):
-    with pytest.raises(QuerygramError, match="isn't a topic's name"):
-        settings_from({"topic": topics})

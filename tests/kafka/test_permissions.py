@@ -121,6 +121,7 @@ def test_a_topic_that_is_deleted_under_a_worker_is_made_as_at_first(it):
     assert it.kafka.describe(it.topic) == (12, 31)
     endpoint.post_searches(by_users("lamp"))
     assert endpoint.top() == {"sofa": 3, "lamp": 3}
+    assert endpoint.get("/status")["read"] == 6
     assert "Traceback" not in worker.log.read_text()
 
 
