@@ -16,6 +16,9 @@ from stream.store.inbox import SOURCE_PREFIX, Inbox
 from stream.store.lease import Lease
 from stream.store.store import FORMAT_VERSION, Store, Stored
 
+# Long enough to outlast the lease of a command that was killed.
+WAIT_S = GENERATIONS_LEASE_S + 2
+
 
 class Succession:
     def __init__(self, store: Store, settings: Settings, lease: Lease) -> None:
@@ -49,9 +52,9 @@ class Succession:
 
 @asynccontextmanager
 async def succession(store: Store, settings: Settings) -> AsyncIterator[Succession]:
-    """One at a time. It waits long enough to outlast one that was killed."""
+    """One at a time."""
     lease = generations_lease(store)
-    async with lease.held(GENERATIONS_LEASE_S + 2) as held:
+    async with lease.held(WAIT_S) as held:
         if not held:
             raise QuerygramError("another `rebuild` or `reset` is running: try again when it ends")
         await retire_others(store)

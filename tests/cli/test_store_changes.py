@@ -1,10 +1,17 @@
-"""`rebuild` without Kafka, and what reports say of the live store."""
+"""`rebuild` without Kafka, commands that cross, and what reports say of the live store."""
+
+import shutil
 
 import pytest
+import redis
 
+from consumers import generations, rebuilding
+from consumers.cli.stores import on_store
 from stream.core.errors import QuerygramError
+from stream.core.settings import Settings
+from stream.reading.files import LogFile
 from tests.support.commands import cells, run, run_json, write_log
-from tests.support.service import by_users, running
+from tests.support.service import by_users, querygram, running
 
 SEARCHES = [
     *by_users("big red wool sofa", 4, category="Home"),
@@ -41,6 +48,47 @@ def test_rebuild_asks_before_it_drops_votes_that_it_cannot_carry(tmp_path):
     with pytest.raises(QuerygramError, match="--yes"):
         run("rebuild", "--voter-key", "another")
     assert tables() == before
+
+
+@pytest.mark.parametrize("command", ["reset", "rebuild"])
+def test_a_load_that_a_switch_overtakes_fails_and_leaves_no_stray_key(
+    tmp_path, monkeypatch, embedded_url, command
+):
+    client, rows = redis.Redis.from_url(embedded_url), LogFile.rows
+
+    def overtaken(*arguments):
+        yield from rows(*arguments)
+        querygram(tmp_path, command, "--yes", "--redis-url", embedded_url)
+
+    client.flushall()
+    monkeypatch.setattr(LogFile, "rows", overtaken)
+    with pytest.raises(QuerygramError, match="run this command again"):
+        run("load", write_log(tmp_path / "log.jsonl", SEARCHES), "--redis-url", embedded_url)
+    assert client.keys("*}:0:*") == []
+
+
+def test_a_reset_is_refused_while_a_rebuild_runs(tmp_path, monkeypatch):
+    def reset_meanwhile(*_):
+        with pytest.raises(QuerygramError, match="is running"):
+            on_store(Settings(), lambda store: generations.reset(store, Settings()))
+
+    run("load", write_log(tmp_path / "log.jsonl", SEARCHES))
+    before = tables()
+    monkeypatch.setattr(generations, "WAIT_S", 0.1)
+    on_store(Settings(), lambda store: rebuilding.rebuild(store, Settings(), reset_meanwhile))
+    assert tables() == before
+
+
+def test_what_was_forgotten_stays_so_after_a_restore(tmp_path):
+    run("load", write_log(tmp_path / "log.jsonl", by_users("sofa", 4) + by_users("jane roe hiv")))
+    folder = tmp_path / "querygram-data" / "redis"
+    shutil.copytree(folder, tmp_path / "snapshot")
+    run("forget", "--user", "sofa #0")
+    run("forget", "jane")
+    shutil.rmtree(folder)
+    shutil.copytree(tmp_path / "snapshot", folder)
+    assert cells(run_json("top", "--kind", 1), "text", "count") == [("sofa", 3)]
+    assert [rule["finished"] for rule in run_json("rules", "list")["rules"]] == [True, True]
 
 
 def test_posts_go_on_through_rebuilds(tmp_path):

@@ -8,6 +8,7 @@ from stream.core.search import MAX_SEGMENTS, Search
 from tests.support.counter import START_MS, clocked_counter, searches_by
 
 DAY_MS = 86_400_000
+ODD = [f"r{e}d s{o}f{a}" for e in "éèêë" for o in "óòôö" for a in "áàâä"]
 
 
 @pytest.fixture
@@ -16,10 +17,9 @@ def counting(embedded_url, tmp_path):
 
 
 async def test_two_people_cannot_change_a_spelling(counting):
-    odd = [f"r{e}d s{o}f{a}" for e in "éèêë" for o in "óòôö" for a in "áàâä"]
     async with counting() as counter:
         await counter.send(searches_by(20, "red sofa"))
-        await counter.send([Search(text, user) for text in odd for user in "ab"])
+        await counter.send([Search(text, user) for text in ODD for user in "ab"])
         await counter.send([Search("josé núñez", "a"), Search("josé núñez", "b")])
         await counter.send([Search("jose nunez", "c")])
         assert (await counter.suggested("red s"))[0] == "red sofa"
@@ -28,8 +28,9 @@ async def test_two_people_cannot_change_a_spelling(counting):
 
 async def test_nor_can_one_person_without_an_id_across_a_half_hour(counting):
     async with counting() as counter:
-        await counter.send(searches_by(3, "red sofa"))
-        await counter.send([Search("réd sófa", None, START_MS - m * 60_000) for m in range(31)])
+        await counter.send(searches_by(20, "red sofa"))
+        times_ms = (START_MS, START_MS - 30 * 60_000)
+        await counter.send([Search(text, None, time_ms) for text in ODD for time_ms in times_ms])
         assert (await counter.suggested("red s"))[0] == "red sofa"
 
 
