@@ -100,9 +100,11 @@ class Fetcher:
     async def commit(self, offsets: dict[TopicPartition, int]) -> None:
         """For lag tools only, so a failure costs nothing."""
         ours = self._consumer.assignment()
+        if not (offsets := {tp: offsets[tp] for tp in ours if tp in offsets}):
+            return
         try:
             async with asyncio.timeout(_STUCK_S):
-                await self._consumer.commit({tp: offsets[tp] for tp in ours if tp in offsets})
+                await self._consumer.commit(offsets)
         except (KafkaError, TimeoutError) as error:
             log.debug("offsets weren't committed to Kafka: %r", error)
 
