@@ -1,9 +1,9 @@
 """One Redis, Sentinel's primary or a Redis Cluster, behind the same few calls."""
 
 import logging
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
 
 import redis.exceptions as errors
@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 Argument = str | bytes | int
 Command = Sequence[Argument]
 ScriptCall = tuple[Sequence[str], Sequence[Argument]]
+Reply = TypeVar("Reply")
 
 _OLDEST_REDIS = 7
 _REFUSED = (errors.AuthenticationError, errors.NoPermissionError)
@@ -90,24 +91,16 @@ class Connection:
 
     async def infos(self) -> list[dict[str, Any]]:
         """What INFO says on each primary."""
-        async with self._plain_errors():
-            client = self._client
-            if isinstance(client, Redis):
-                infos = [await client.info()]
-                if infos[0].get("role") == "slave":
-                    raise errors.ReadOnlyError
-            else:
-                await client.initialize()
-                infos = [await client.info(target_nodes=node) for node in client.get_primaries()]
-        return [_UNTOLD | info for info in infos]
+        return [_UNTOLD | info for info in await self._on_primary(self._infos)]
 
     async def call(self, *command: Argument) -> Any:
-        async with self._plain_errors():
-            return await self._client.execute_command(*command)
+        return await self._on_primary(lambda: self._client.execute_command(*command))
 
     async def call_all(self, commands: Sequence[Command]) -> list[Any]:
-        async with self._plain_errors():
+        async def send() -> list[Any]:
             return _raise_any(await self._pipeline(commands))
+
+        return await self._on_primary(send)
 
     async def run(self, script: Script, keys: Sequence[str], *arguments: Argument) -> Any:
         return (await self.run_all(script, [(keys, arguments)]))[0]
@@ -115,7 +108,8 @@ class Connection:
     async def run_all(self, script: Script, calls: Sequence[ScriptCall]) -> list[Any]:
         """Run the calls in one round trip. Those with the same keys run in order."""
         commands = [("EVALSHA", script.sha, len(keys), *keys, *args) for keys, args in calls]
-        async with self._plain_errors():
+
+        async def send() -> list[Any]:
             replies = await self._pipeline(commands)
             cold = [i for i, reply in enumerate(replies) if isinstance(reply, errors.NoScriptError)]
             if cold:
@@ -124,6 +118,27 @@ class Connection:
                 for i, reply in zip(cold, again, strict=True):
                     replies[i] = reply
             return _raise_any(replies)
+
+        return await self._on_primary(send)
+
+    async def _on_primary(self, send: Callable[[], Awaitable[Reply]]) -> Reply:
+        """An idle connection can still lead to the old primary long after a failover."""
+        async with self._plain_errors():
+            try:
+                return await send()
+            except _DEMOTED:
+                await self._reconnect()
+                return await send()
+
+    async def _infos(self) -> list[dict[str, Any]]:
+        client = self._client
+        if not isinstance(client, Redis):
+            await client.initialize()
+            return [await client.info(target_nodes=node) for node in client.get_primaries()]
+        info = await client.info()
+        if info.get("role") == "slave":
+            raise errors.ReadOnlyError
+        return [info]
 
     async def _pipeline(self, commands: Sequence[Command]) -> list[Any]:
         pipeline: Any = self._client.pipeline(transaction=False)
@@ -176,7 +191,6 @@ class Connection:
         try:
             yield
         except _DEMOTED:
-            await self._reconnect()
             raise UnavailableError(
                 f"Redis at {self.address} is a read-only replica, not the primary"
             ) from None

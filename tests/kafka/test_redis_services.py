@@ -119,6 +119,19 @@ def test_counting_goes_on_after_a_failover_behind_one_address(tmp_path, apache_k
 
 
 @servers
+async def test_the_first_call_after_a_failover_succeeds(tmp_path):
+    with ProxiedPair(tmp_path) as pair:
+        connection = await Connection.open(pair.url)
+        for call in connection.infos, lambda: connection.call_all([("SET", "key", "value")]):
+            await asyncio.gather(*(connection.call("PING") for _ in range(5)))
+            pair.promote()
+            pair.follow()
+            assert all(await asyncio.gather(*(call() for _ in range(5))))
+        await connection.close()
+        assert pair.primary.client.get("key") == b"value"
+
+
+@servers
 async def test_sentinel_is_followed_and_its_faults_are_named(tmp_path):
     with SentinelPair(tmp_path, password="hunter2") as pair:
         with pytest.raises(QuerygramError, match=r"is a Sentinel.*redis\+sentinel://"):
