@@ -59,6 +59,7 @@ async def read_samples(connection: Connection) -> list[Sample]:
 async def add_file(shards: Shards, key: str, file: LoadedFile) -> None:
     """A file that is loaded again replaces its own entry."""
     entry = msgspec.json.encode(file)
+    await shards.list_generation()
     await shards.connection.call("HSET", keys.files_key(shards.generation), key, entry)
     await shards.list_generation()
 

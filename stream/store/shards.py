@@ -183,7 +183,7 @@ class Shards:
         await self._set_in_fences("fence", secrets.token_hex(8))
 
     async def list_generation(self) -> None:
-        """Call after making a key of this generation other than by a script."""
+        """Call before and after making a key of this generation other than by a script."""
         await self._set_in_fences(self.generation, "")
 
     async def other_generations(self) -> list[int]:
@@ -202,11 +202,10 @@ class Shards:
 
     async def delete(self) -> None:
         others = (*keys.segment_keys(self.generation), keys.files_key(self.generation))
-        unlink = [*(("UNLINK", *own[:-1]) for own in self.keys), ("UNLINK", *others)]
-        unlist = [("HDEL", own.fence, self.generation) for own in self.keys]
-        # A late writer lists it again, so the last step catches whatever came before that.
-        for calls in (unlink, unlist, unlink):
-            await self.connection.call_all(calls)
+        # Before, in case we are killed, and after, for what a late writer has added.
+        await self.connection.call("UNLINK", *others)
+        await self.connection.run_all(scripts.DELETE, [(k, (self.generation,)) for k in self.keys])
+        await self.connection.call("UNLINK", *others)
 
     async def walk(self, script: Script, *arguments: Argument) -> AsyncIterator[Any]:
         """The results of a script that uses walk.lua, step by step over every shard."""
