@@ -13,13 +13,13 @@ from typing import IO
 
 import click
 
-from consumers.cli.stores import mirror_of_rows
+from consumers.cli.stores import index_of_rows
 from stream.core.search import DEFAULT_SEGMENT, Search
 from stream.core.settings import DEFAULT_FLOOR, Settings
 from stream.entities.conll import read_conll
 from stream.entities.corpus import sentences_of
-from stream.lookup.segment import SegmentLookup
 from stream.reading.files import LogFile
+from stream.suggest.segment import SegmentLookup
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _BURST = "zebra mussel recall"
@@ -91,7 +91,7 @@ def burst(file: Path, users: int, minutes: int) -> None:
 
 
 def _counted(searches: Iterable[Search]) -> SegmentLookup:
-    return mirror_of_rows(Settings(), list(searches)).segment(DEFAULT_SEGMENT)
+    return index_of_rows(Settings(), list(searches)).segment(DEFAULT_SEGMENT)
 
 
 def _trends(lookup: SegmentLookup) -> str:

@@ -3,13 +3,13 @@
 import asyncio
 from pathlib import Path
 
-from consumers.http.interim import Builder
 from consumers.index_folder import remove_if_orphaned
 from consumers.opening import open_store
 from consumers.supervision import together
 from consumers.upkeep import RETRY_S, keep_store, repeat, warn_of
 from stream.core.errors import UnavailableError
 from stream.core.settings import Settings
+from stream.index.builder import Builder
 
 _FOLLOW_EVERY_S = 0.1
 

@@ -14,7 +14,7 @@ def collect_in_small_steps() -> None:
 
 
 def collect_and_set_aside() -> None:
-    """Free what is dead, such as an old mirror, and leave the rest out of later collections."""
+    """Free what is dead, such as an old index, and leave the rest out of later collections."""
     gc.unfreeze()
     gc.collect()
     gc.freeze()

@@ -11,7 +11,7 @@ from consumers.cli.options import with_settings
 from stream.core.errors import QuerygramError
 from stream.core.settings import Settings
 from stream.core.shape import format_windows
-from stream.lookup.mirror import Mirror
+from stream.index.index import Index
 from stream.reports.compare import Side, compare_report
 from stream.reports.options import ReportOptions
 from stream.reports.sides import store_side, store_sides
@@ -58,22 +58,22 @@ def compare(
         settings = reporting.able_to_count(kind, window, settings)
 
     def file_side(path: str) -> Side:
-        counts = reporting.mirror_for([path], open_log, settings)
+        counts = reporting.index_for([path], open_log, settings)
         return Side(click.format_filename(path), reporting.snapshot_of(counts, segment, window))
 
     if not named:
         sides = file_side(a), file_side(b)
     else:
         try:
-            mirror = reporting.mirror_for(logs, open_log, settings)
+            index = reporting.index_for(logs, open_log, settings)
         except QuerygramError as error:
             hint = "" if logs else f"there is no file {named[0]!r}, and "
             raise QuerygramError(f"{hint}{error}") from None
         if len(named) == 2:
-            sides = store_sides(mirror, a, b, segment, window)
+            sides = store_sides(index, a, b, segment, window)
         else:
-            stored = store_side(mirror, named[0], segment, window)
-            settings = _counting_like(mirror, stored.snapshot.segment, settings)
+            stored = store_side(index, named[0], segment, window)
+            settings = _counting_like(index, stored.snapshot.segment, settings)
             sides = (stored, file_side(b)) if named == [a] else (file_side(a), stored)
     reporting.print_report(compare_report(*sides, kind, options), form)
 
@@ -83,8 +83,8 @@ def _is_file(name: str) -> bool:
     return name == "-" or (Path(name).exists() and not Path(name).is_dir())
 
 
-def _counting_like(mirror: Mirror, segment: str, settings: Settings) -> Settings:
-    shape = mirror.shape
+def _counting_like(index: Index, segment: str, settings: Settings) -> Settings:
+    shape = index.shape
     return replace(
         settings,
         windows=format_windows(shape.windows_s),
@@ -92,5 +92,5 @@ def _counting_like(mirror: Mirror, segment: str, settings: Settings) -> Settings
         count=shape.count,
         syntax=shape.syntax_of(segment),
         language=shape.language_of(segment),
-        min_users=mirror.floor,
+        min_users=index.floor,
     )

@@ -138,7 +138,7 @@ def new(
     if files:
         settings = reporting.able_to_count("entity", window, settings)
     snapshot = reporting.snapshot_of(
-        reporting.mirror_for(files, open_log, settings), segment, window
+        reporting.index_for(files, open_log, settings), segment, window
     )
     reporting.print_report(entity_report(snapshot, ReportOptions(limit=limit), tagger.knows), form)
 

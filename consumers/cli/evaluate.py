@@ -1,23 +1,27 @@
 """querygram evaluate"""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Sequence
 
 import click
 
 from consumers.cli.file_options import file_options
 from consumers.cli.options import json_option, segment_option, with_settings
 from consumers.cli.output import note, print_json, print_table, progress
-from consumers.cli.stores import mirror_of_rows
-from stream.core.search import DEFAULT_SEGMENT, Search
+from consumers.cli.stores import index_of_rows
+from stream.core.errors import QuerygramError
+from stream.core.search import DEFAULT_SEGMENT, Search, SeedRow
 from stream.core.settings import Settings
 from stream.core.shape import Shape
-from stream.lookup.seed import build_seed
-from stream.lookup.segment import SegmentLookup
-from stream.ranking.models import MODELS
+from stream.index.grams import Grams
+from stream.index.index import Index
+from stream.index.rows import scope_of
+from stream.index.seed import build_seed
+from stream.index.seeded import Seeded
 from stream.reading.files import LogFile
 from stream.reading.seeds import seed_rows
-from stream.reports.evaluate import evaluation, sampled, split_log
+from stream.reports.evaluate import LEARNT_SHARE, PlainCatalogue, evaluation, sampled, split_log
+from stream.suggest.options import KNESER_NEY, MODELS
+from stream.suggest.segment import SegmentLookup
 from stream.text.tokenizer import Tokenizer
 
 
@@ -30,7 +34,19 @@ from stream.text.tokenizer import Tokenizer
     "seed_files",
     multiple=True,
     metavar="FILE",
-    help="Background text, as for `querygram seed`. May be repeated.",
+    help="A catalogue or a table of counts, as for `querygram seed`. May be repeated.",
+)
+@click.option(
+    "--background",
+    "background_files",
+    multiple=True,
+    metavar="FILE",
+    help="Text that only lends words and phrases. May be repeated.",
+)
+@click.option(
+    "--seeds-only",
+    is_flag=True,
+    help="Learn nothing, and test every search; with a catalogue, every one that finds a row.",
 )
 @click.option("--model", "models", type=click.Choice(MODELS), multiple=True, help="Only this one.")
 @segment_option("The segment to measure.", DEFAULT_SEGMENT)
@@ -42,6 +58,8 @@ def evaluate(
     sample: int | None,
     random_seed: int,
     seed_files: tuple[str, ...],
+    background_files: tuple[str, ...],
+    seeds_only: bool,
     models: tuple[str, ...],
     segment: str,
     open_log: Callable[[str, Settings], LogFile],
@@ -50,32 +68,52 @@ def evaluate(
 ) -> None:
     """Learn the first 80% of a log, and type its later searches one key at a time.
 
-    Prints MRR@10, the share of keystrokes saved and the share of prefixes answered, for each model
-    and for plain popularity. The live store is left alone.
+    Prints MRR@10, the share of keystrokes saved, the wrong guesses in a list and the share of dead
+    ends, for each model and for plain popularity. The live store is left alone.
     """
+    if seeds_only and not (seed_files or background_files):
+        raise click.UsageError("--seeds-only needs --seed or --background")
     shape = settings.shape_over(Shape())
     tokenizer = Tokenizer(shape.language_of(segment), shape.syntax_of(segment))
     with open_log(file, settings) as log:
-        learnt, trials = split_log(log.rows(), segment, tokenizer)
+        learnt, trials = split_log(
+            log.rows(), segment, tokenizer, 0 if seeds_only else LEARNT_SHARE
+        )
     # The log's field names aren't the seeds'.
-    texts = chain.from_iterable(seed_rows(path, Settings()) for path in seed_files)
-    lookup = learn(settings, learnt, texts, segment)
+    rows, background = (
+        [row for path in paths for row in seed_rows(path, Settings())]
+        for paths in (seed_files, background_files)
+    )
+    catalogue = PlainCatalogue((row.text for row in rows if row.count is None), tokenizer)
+    if seeds_only and catalogue:
+        trials = [trial for trial in trials if catalogue.finds(trial.text)]
+        if not trials:
+            raise QuerygramError(f"no search in {file} finds a row of the catalogue")
+    usable = [model for model in MODELS if model != KNESER_NEY or tokenizer.syntax == "plain"]
+    lookup = learn(settings, learnt, rows, background, segment)
     with progress() as bar:
         report = evaluation(
             lookup,
             len(learnt),
             sampled(trials, sample, random_seed),
-            models or MODELS,
+            models or usable,
             lambda trials, name: bar.track(trials, description=name),
+            catalogue,
         )
     if as_json:
         print_json(report)
         return
     print_table(
-        ["model", "MRR@10", "keystrokes saved", "prefixes answered"],
+        ["model", "MRR@10", "keystrokes saved", "wrong guesses a list", "dead ends"],
         [
-            [name, f"{mrr:.3f}", f"{saved:.1%}", f"{answered:.1%}"]
-            for name, mrr, saved, answered in report.table()
+            [
+                name,
+                f"{mrr:.3f}",
+                f"{saved:.1%}",
+                f"{wrong:.2f}",
+                "" if dead is None else f"{dead:.1%}",
+            ]
+            for name, mrr, saved, wrong, dead, _ in report.table()
         ],
     )
     counted = "Learnt {learnt:,} searches at a floor of {min_users:,}, and tested {tested:,}."
@@ -85,12 +123,23 @@ def evaluate(
 def learn(
     settings: Settings,
     searches: Sequence[Search],
-    seed_texts: Iterator[tuple[str, int | None]],
+    rows: Sequence[SeedRow] = (),
+    background: Sequence[SeedRow] = (),
     segment: str = DEFAULT_SEGMENT,
 ) -> SegmentLookup:
-    """The lookups of a throwaway store that has counted the searches, with the seed."""
-    mirror = mirror_of_rows(settings, searches)
-    live = mirror.segment(segment)
-    seed = build_seed(seed_texts, live.tokenizer, mirror.shape.order, mirror.floor)
-    live.set_seeds([seed])
-    return live
+    """The lookups of a throwaway store that has counted the searches, with seeds of day one."""
+    index = index_of_rows(settings, searches)
+    shape, tokenizer = index.shape, index.segment(segment).tokenizer
+    seeds = [
+        build_seed(own, tokenizer, shape.order, index.floor, now_ms=0, background=is_background)
+        for own, is_background in ((rows, False), (background, True))
+        if own
+    ]
+    if not seeds:
+        return index.segment(segment)
+    seeded = Seeded.of(seeds, tokenizer.language, index.floor, 0, shape.windows_s[-1])
+    own = Grams(seeded.table, scope_of())
+    non_words = [word for word in index.non_words.get(segment, ()) if not own.is_public("1" + word)]
+    return Index(index.table, {segment: seeded}, {segment: non_words}, index.screens).segment(
+        segment
+    )

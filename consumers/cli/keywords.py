@@ -65,7 +65,7 @@ def keywords(
         }
     else:
         snapshot = reporting.snapshot_of(
-            reporting.mirror_for(logs, open_log, settings), segment, window
+            reporting.index_for(logs, open_log, settings), segment, window
         )
         # A document is prose, even where searches are in expert syntax.
         tokenizer = Tokenizer(snapshot.language)

@@ -12,13 +12,13 @@ from msgspec.structs import replace
 
 from consumers.cli.options import Command, json_option, segment_option
 from consumers.cli.output import note, print_csv, print_json, print_table
-from consumers.cli.stores import Also, live_mirror, mirror_of_rows, nothing_more
+from consumers.cli.stores import Also, live_index, index_of_rows, nothing_more
 from consumers.logs import printable
 from stream.core.errors import QuerygramError
 from stream.core.search import DEFAULT_SEGMENT, Drop, Search
 from stream.core.settings import Settings
 from stream.core.shape import Shape
-from stream.lookup.mirror import Mirror
+from stream.index.index import Index
 from stream.reading.files import LogFile
 from stream.reports.options import ReportOptions
 from stream.reports.report import Report
@@ -105,19 +105,19 @@ class _Rows:
         return chain.from_iterable(log.rows() for log in self._logs)
 
 
-def mirror_for(
+def index_for(
     files: Sequence[str], open_log: OpenLog, settings: Settings, also: Also = nothing_more
-) -> Mirror:
+) -> Index:
     """The counts of the files or, without any, of the live store."""
     if not files:
         refuse_period("for the live store, give --window")
-        return live_mirror(settings, also)
+        return live_index(settings, also)
     tally: Tally = Counter()
     with ExitStack() as stack:
         rows = _Rows([stack.enter_context(open_log(path, settings)) for path in files])
         # Whoever can read a file sees every search in it, and a floor would bend the totals.
         settings = replace(settings, min_users=settings.min_users or 1)
-        mirror = mirror_of_rows(settings, rows, tally.update, also)
+        index = index_of_rows(settings, rows, tally.update, also)
     counted = tally.pop(COUNTED, 0)
     reasons = ", ".join(f"{n:,} {reason}" for reason, n in (+tally).most_common())
     if not counted:
@@ -125,7 +125,7 @@ def mirror_for(
         raise QuerygramError(f"no search in {', '.join(files)}: {why}")
     if reasons:
         note(f"Rows of {', '.join(files)} that were dropped: {reasons}.")
-    return mirror
+    return index
 
 
 def able_to_count(kind: str, window: str | None, settings: Settings) -> Settings:
@@ -139,11 +139,11 @@ def able_to_count(kind: str, window: str | None, settings: Settings) -> Settings
     return settings
 
 
-def snapshot_of(mirror: Mirror, segment: str, window: str | None) -> Snapshot:
-    others = mirror.segment_names()
+def snapshot_of(index: Index, segment: str, window: str | None) -> Snapshot:
+    others = index.segment_names()
     if others and segment not in others:
         note(f"The segment {segment!r} is empty: try --segment with {', '.join(others[:10])}.")
-    return Snapshot(mirror.segment(segment), window)
+    return Snapshot(index.segment(segment), window)
 
 
 def print_report(report: Report, form: Form) -> None:

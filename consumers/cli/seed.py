@@ -1,5 +1,7 @@
 """querygram seed"""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -12,12 +14,16 @@ from consumers.cli.options import json_option, segment_option, with_settings
 from consumers.cli.output import print_json, print_table
 from consumers.cli.stores import on_store
 from stream.core.errors import QuerygramError
-from stream.core.search import DEFAULT_SEGMENT
+from stream.core.search import DEFAULT_SEGMENT, MAX_SEGMENTS, SeedRow
 from stream.core.settings import Settings
-from stream.lookup.seed import build_seed
+from stream.index.seed import SeedMaker
 from stream.store import seeds
 from stream.store.store import Store
 from stream.text.tokenizer import Tokenizer
+
+_FORMAT_ENDINGS = re.compile(
+    r"(?i)(\.(txt|text|[ct]sv|jsonl?|ndjson|xml|xls[xb]?|ods|parquet|log|gz|bz2|xz|zst|zip))+$"
+)
 
 
 @click.command()
@@ -25,6 +31,11 @@ from stream.text.tokenizer import Tokenizer
 @click.option("--name", help="The seed's name (the first file's). It replaces one of that name.")
 @click.option("--remove", metavar="NAME", help="Remove a seed.")
 @click.option("--list", "list_them", is_flag=True, help="List the seeds.")
+@click.option(
+    "--background",
+    is_flag=True,
+    help="The text only lends words and phrases. It isn't a catalogue of what the site holds.",
+)
 @segment_option("The segment that it is for.", DEFAULT_SEGMENT)
 @seed_options
 @json_option
@@ -34,37 +45,45 @@ def seed(
     name: str | None,
     remove: str | None,
     list_them: bool,
+    background: bool,
     segment: str,
-    read_seeds: Callable[[str, Settings], Iterator[tuple[str, int | None]]],
+    read_seeds: Callable[[str, Settings], Iterator[SeedRow]],
     as_json: bool,
     settings: Settings,
 ) -> None:
-    """Add background text that doesn't expire: titles, documents, or queries with counts.
+    """Add text that doesn't expire: a catalogue of titles or documents, or queries with counts.
 
-    Titles and documents are public, so the floor doesn't hide them. Don't seed a raw search log.
+    With a catalogue, a line that is put together always finds one of its rows. Titles and documents
+    are public, so the floor doesn't hide them. Don't seed a raw search log.
     """
     if bool(files) + bool(remove) + list_them != 1:
         raise click.UsageError("give FILES, --remove NAME or --list")
 
     async def add(store: Store) -> dict[str, object]:
         shape, floor = store.stored.shape, store.floor_under(settings)
-        tokenizer = Tokenizer(shape.language_of(segment), shape.syntax_of(segment))
-        rows = chain.from_iterable(read_seeds(path, settings) for path in files)
-        built = build_seed(rows, tokenizer, shape.order, floor)
-        if not built.rows:
+        makers: dict[str, SeedMaker] = {}
+        for row in chain.from_iterable(read_seeds(path, settings) for path in files):
+            own = row.segment or segment
+            if own not in makers:
+                if len(makers) == MAX_SEGMENTS:
+                    raise QuerygramError(f"the rows name more than {MAX_SEGMENTS:,} segments")
+                tokenizer = Tokenizer(shape.language_of(own), shape.syntax_of(own))
+                makers[own] = SeedMaker(tokenizer, shape.order, floor, background)
+            makers[own].add(row)
+        if not makers:
             raise QuerygramError("there is no text to seed with")
-        own_name = _printable(name or Path(files[0]).name.partition(".")[0] or files[0])
-        packed = msgspec.msgpack.encode(built)
-        await seeds.save_seed(store.connection, own_name, segment, built.rows, packed)
-        return {
-            "name": own_name,
-            "rows": built.rows,
-            "hidden": built.hidden_rows,
-            "grams": len(built.grams),
-        }
+        own_name = _printable(name or _default_name(files[0]))
+        totals: Counter[str] = Counter()
+        for own in list(makers):
+            built = makers.pop(own).seed(store.clock_ms())
+            await seeds.save_seed(
+                store.connection, own_name, own, built.rows, msgspec.msgpack.encode(built)
+            )
+            totals.update(rows=built.rows, hidden=built.hidden_rows, grams=built.grams)
+        return {"name": own_name, **totals}
 
     async def take_away(store: Store) -> dict[str, object]:
-        if not await seeds.remove_seed(store.connection, _printable(remove or ""), segment):
+        if not await store.remove_seed(_printable(remove or ""), segment):
             raise QuerygramError(f"there is no seed {remove!r}: see `querygram seed --list`")
         return {"removed": remove}
 
@@ -80,6 +99,11 @@ def seed(
         print_table(list(results[0]), [list(result.values()) for result in results])
     else:
         click.echo("There are no seeds.")
+
+
+def _default_name(path: str) -> str:
+    """The file's name without the endings that only tell its format."""
+    return _FORMAT_ENDINGS.sub("", Path(path).name) or path
 
 
 def _printable(name: str) -> str:

@@ -19,7 +19,8 @@ from stream.counting.analyzer import Analyzer
 from stream.counting.intake import Intake
 from stream.counting.loading import load_rows, newest_time_ms
 from stream.counting.voters import Voters
-from stream.lookup.mirror import Mirror
+from stream.index.index import Index
+from stream.index.loading import load_index
 from stream.store import ledger
 from stream.store.backups import FileBackup
 from stream.store.checkpoint import Tally
@@ -54,37 +55,35 @@ def on_store(
         return uvloop.run(run(redis_url))
 
 
-async def mirror_of(store: Store, settings: Settings) -> Mirror:
+async def index_of(store: Store, settings: Settings) -> Index:
     store.check(settings)
-    mirror = Mirror(store, settings)
-    await mirror.load()
-    return mirror
+    return await load_index(store, settings)
 
 
 async def nothing_more(store: Store) -> None:
     pass
 
 
-def live_mirror(settings: Settings, also: Also = nothing_more) -> Mirror:
-    async def read(store: Store) -> Mirror:
-        mirror = await mirror_of(store, settings)
+def live_index(settings: Settings, also: Also = nothing_more) -> Index:
+    async def read(store: Store) -> Index:
+        index = await index_of(store, settings)
         await also(store)
-        return mirror
+        return index
 
     return on_store(settings, read)
 
 
-def mirror_of_rows(
+def index_of_rows(
     settings: Settings,
     rows: Iterable[Search | Drop],
     on_tally: Callable[[Tally], None] = lambda tally: None,
     also: Also = nothing_more,
-) -> Mirror:
+) -> Index:
     """Count rows in a throwaway store. The newest counts as now, and none is too old."""
     collect_seldom()
     rows = list(rows) if isinstance(rows, Iterator) else rows
 
-    async def count(redis_url: str, folder: Path) -> Mirror:
+    async def count(redis_url: str, folder: Path) -> Index:
         connection = await Connection.open(redis_url)
         try:
             store = Store(connection, FileBackup(folder / "rules"), lambda: _REPORT_TIME_MS)
@@ -99,7 +98,7 @@ def mirror_of_rows(
             await ledger.add_file(store.shards, "", ledger.LoadedFile("", {}, counted.has_hits))
             on_tally(Counter(counted.tally))
             await also(store)
-            return await mirror_of(store, settings)
+            return await index_of(store, settings)
         finally:
             await connection.close()
 

@@ -46,6 +46,6 @@ def top(
         if kind in FREQUENCY_KINDS:
             totals.append(await totals_of(store.shards, segment))
 
-    mirror = reporting.mirror_for(files, open_log, settings, add_up)
-    snapshot = reporting.snapshot_of(mirror, segment, window)
+    index = reporting.index_for(files, open_log, settings, add_up)
+    snapshot = reporting.snapshot_of(index, segment, window)
     reporting.print_report(top_report(snapshot, kind, options, *totals), form)

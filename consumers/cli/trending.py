@@ -5,7 +5,7 @@ import click
 from consumers.cli.options import segment_option, with_settings
 from consumers.cli.output import note, print_csv, print_json, print_table
 from consumers.cli.reporting import Form, form_options
-from consumers.cli.stores import live_mirror
+from consumers.cli.stores import live_index
 from stream.core.errors import QuerygramError
 from stream.core.search import DEFAULT_SEGMENT, MAX_QUERY_CHARS
 from stream.core.settings import Settings
@@ -31,7 +31,7 @@ def trending(
     if len(text) > MAX_QUERY_CHARS:
         raise QuerygramError(f"the text is over {MAX_QUERY_CHARS:,} characters")
     text = click.format_filename(text)
-    index = live_mirror(settings)
+    index = live_index(settings)
     number = index.shape.window_number(window) if window else None
     found = index.segment(segment).trending(text, limit, window=number, explain=True)
     rows = [[getattr(trend, column) for column in _COLUMNS] for trend in found]

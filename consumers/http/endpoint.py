@@ -12,7 +12,6 @@ import uvicorn
 
 from consumers.http.app import application
 from consumers.http.handoff import taking_connections
-from consumers.http.interim import IndexReader
 from consumers.http.lookups import Lookups
 from consumers.http.picks import PickCounter
 from consumers.http.posting import InboxPosting, KafkaPosting
@@ -24,6 +23,7 @@ from consumers.supervision import together
 from consumers.upkeep import repeat
 from stream.core.errors import UnavailableError
 from stream.core.settings import Settings
+from stream.index.reader import IndexReader
 
 _REFRESH_INDEX_EVERY_S = 0.02
 _REFRESH_STORE_EVERY_S = 0.1
@@ -54,7 +54,7 @@ async def answer_requests(
     sys.setswitchinterval(0.001)
     try:
         async with open_store(settings, redis_url) as store:
-            reader = IndexReader(folder, settings, store)
+            reader = IndexReader(folder, settings)
             posting = (KafkaPosting if settings.kafka else InboxPosting)(store, settings)
             lookups = Lookups(reader, settings)
             picks = PickCounter(store, settings, reader)
@@ -96,7 +96,7 @@ async def _serve(resources: Resources, channel: socket.socket) -> None:
     loops = asyncio.create_task(
         together(
             repeat(refresh_index, _REFRESH_INDEX_EVERY_S),
-            repeat(resources.reader.follower.step, _REFRESH_STORE_EVERY_S),
+            repeat(resources.store.refresh, _REFRESH_STORE_EVERY_S),
             repeat(resources.picks.save, _SAVE_PICKS_EVERY_S),
             repeat(server.end_slow_connections, 1),
             resources.posting.keep(),

@@ -6,10 +6,11 @@ import msgspec
 from litestar import Response, get
 
 from consumers.http import parameters as p
-from consumers.http.interim import NextWord, Options, Suggestion
 from consumers.http.lookups import SUGGESTIONS_JSON, Lookups
 from consumers.http.openapi import problems
 from stream.core.search import DEFAULT_SEGMENT
+from stream.suggest.options import Options
+from stream.suggest.results import NextWord, Suggestion
 
 _LOOKUP: dict[str, Any] = {
     "tags": ["Lookups"],

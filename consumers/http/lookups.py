@@ -15,11 +15,14 @@ from consumers.http.exchange import (
     has_token,
     header_lines,
 )
-from consumers.http.interim import Index, IndexReader, Options, SegmentLookup, suggest_json
 from consumers.metrics import declared as metrics
 from consumers.metrics.lookups import RouteMetrics
 from stream.core.errors import UnavailableError
 from stream.core.settings import Settings
+from stream.index.index import Index
+from stream.index.reader import IndexReader
+from stream.suggest.options import Options
+from stream.suggest.segment import SegmentLookup
 
 SUGGESTIONS_JSON = "application/x-suggestions+json"
 
@@ -69,7 +72,7 @@ def _opensearch(lookup: SegmentLookup, typed: bytes, _: bytes, options: Options)
 
 
 ROUTES: dict[str, Route] = {
-    "suggest": suggest_json,
+    "suggest": SegmentLookup.suggest_json,
     "next": _next,
     "trending": _trending,
     "opensearch": _opensearch,

@@ -6,9 +6,9 @@ from litestar import Request
 from litestar.di import NamedDependency
 from litestar.params import QueryParameter, SkipValidation
 
-from consumers.http.interim import MODELS
 from consumers.http.resources import Resources
 from stream.core.search import MAX_CATEGORY_CHARS, MAX_QUERY_CHARS
+from stream.suggest.options import MODELS
 
 AnyRequest: TypeAlias = Request[Any, Any, Any]
 Given: TypeAlias = NamedDependency[SkipValidation[Resources]]

@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
-from consumers.http.interim import IndexReader
 from consumers.metrics import declared as metrics
 from stream.core.errors import UnavailableError
 from stream.core.search import DEFAULT_SEGMENT, MAX_QUERY_CHARS, MAX_SEGMENT_CHARS
 from stream.core.settings import Settings
+from stream.index.reader import IndexReader
 from stream.store.picks import Sum, add_sums, admit_variants, read_sums
 from stream.store.store import Store
 

@@ -14,7 +14,6 @@ from consumers.http import parameters as p
 from consumers.http import reports
 from consumers.http.bodies import json_body, read_body
 from consumers.http.exchange import RefusalError, has_token
-from consumers.http.interim import GramCount
 from consumers.http.openapi import problems
 from consumers.http.picks import PickReport
 from consumers.http.posting import MAX_BODY_BYTES, Receipt
@@ -27,6 +26,7 @@ from stream.reports.report import Report
 from stream.rules.rule import Rule
 from stream.store.picks import KEPT_DAYS
 from stream.store.totals import totals_of
+from stream.suggest.results import GramCount
 
 _STATUS_WAIT_S = 2
 _RULE_WAIT_S = 5

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 from litestar import Response
 
 from consumers.http.exchange import RefusalError
-from consumers.http.interim import Index
 from consumers.spreadsheet import csv_text
 from stream.core.errors import QuerygramError
+from stream.index.index import Index
 from stream.reports.compare import compare_report
 from stream.reports.options import ReportOptions
 from stream.reports.report import Report

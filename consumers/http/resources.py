@@ -4,12 +4,13 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
-from consumers.http.interim import Index, IndexReader
 from consumers.http.lookups import Lookups
 from consumers.http.picks import PickCounter
 from consumers.http.posting import InboxPosting, KafkaPosting
 from stream.core.errors import QuerygramError, UnavailableError
 from stream.core.settings import Settings
+from stream.index.index import Index
+from stream.index.reader import IndexReader
 from stream.store.store import Store
 
 _CATCH_UP_S = 30

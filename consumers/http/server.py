@@ -11,6 +11,7 @@ from consumers.index_folder import index_folder
 from consumers.supervision import CHECK_EVERY_S, Child, stop_all
 from stream.core.errors import QuerygramError
 from stream.core.settings import Settings
+from stream.suggest.compiled import ensure_compiled
 
 _ENDPOINT_STOP_S = 13
 _BUILDER_STOP_S = 2
@@ -27,6 +28,7 @@ def listening_address(settings: Settings) -> str:
 def serve(settings: Settings, redis_url: str, broker: str | None) -> None:
     """`broker` is the address to report, which under `run` may be the development broker's."""
     _allow_many_connections()
+    ensure_compiled()
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: signals.append(number))

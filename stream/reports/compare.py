@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
-from stream.ranking.significance import SIGNIFICANT_G2, log_likelihood, log_ratio
 from stream.reports.frequencies import title_of
 from stream.reports.grouping import GROUP_NOTE, group_key, grouped
 from stream.reports.options import ReportOptions
 from stream.reports.report import Cell, Report, rows_of, share, significant
+from stream.reports.significance import SIGNIFICANT_G2, log_likelihood, log_ratio
 from stream.reports.snapshot import Snapshot
 
 _COLUMNS = [

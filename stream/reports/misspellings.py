@@ -1,25 +1,20 @@
 """Words that look like slips for much commoner ones."""
 
-from collections.abc import Callable
-
-from stream.ranking.typos import SHORTEST_MISSPELLING, Vocabulary, is_misspelling_of, may_be_typo
+from stream.index.non_words import dictionary_of, misspellings
 from stream.reports.options import ReportOptions
 from stream.reports.report import Report, commonest_first, rows_of, share
 from stream.reports.snapshot import Snapshot
-from stream.text.folding import base_language
 
-_NO_DICTIONARY = (
-    "Some of these may be real words. querygram[lemmas] has dictionaries for many languages."
-)
+_NO_DICTIONARY = "Some of these may be real words: there is no dictionary for this language."
 
 
 def misspelling_report(snapshot: Snapshot, options: ReportOptions) -> Report:
     words = snapshot.grams("1")
     tokens = sum(words.values())
-    is_word = _dictionary(snapshot.language)
+    is_word = dictionary_of(snapshot.language)
     corrections = {
         slip: meant
-        for slip, meant in _corrections(words, snapshot.language).items()
+        for slip, meant in misspellings(words, snapshot.language).items()
         if not (is_word and is_word(snapshot.written("1", slip)))
     }
     prefix = options.folded_prefix("1", snapshot)
@@ -51,30 +46,3 @@ def misspelling_report(snapshot: Snapshot, options: ReportOptions) -> Report:
         notes=snapshot.floor_notes() + [_NO_DICTIONARY] * (is_word is None),
         chart="count",
     )
-
-
-def _dictionary(language: str) -> Callable[[str], bool] | None:
-    code = base_language(language)
-    try:
-        from simplemma import is_known
-
-        is_known("a", code)
-    except (ImportError, ValueError):
-        return None
-    return lambda word: is_known(word, code)
-
-
-def _corrections(words: dict[str, int], language: str) -> dict[str, str]:
-    rarest = min(words.values(), default=0)
-    vocabulary = Vocabulary(word for word, count in words.items() if count > rarest)
-    corrections = {}
-    for word, count in words.items():
-        if len(word) >= SHORTEST_MISSPELLING and may_be_typo(word):
-            meant = [
-                other
-                for other in vocabulary.near_words(word)
-                if is_misspelling_of(word, other, count, words[other], language)
-            ]
-            if meant:
-                corrections[word] = min(meant, key=lambda other: (-words[other], other))
-    return corrections

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from stream.lookup.kinds import folded_prefix
 from stream.reports.snapshot import Snapshot
+from stream.suggest.kinds import folded_prefix
 from stream.text.lexicon import stop_words
 
 

@@ -2,7 +2,7 @@
 
 from stream.core.errors import QuerygramError
 from stream.core.shape import format_windows
-from stream.lookup.mirror import Mirror
+from stream.index.index import Index
 from stream.reports.compare import Side
 from stream.reports.snapshot import Snapshot
 
@@ -10,10 +10,10 @@ _SEGMENTS_NAMED = 10
 
 
 def store_sides(
-    mirror: Mirror, name_a: str, name_b: str, segment: str, window: str | None
+    index: Index, name_a: str, name_b: str, segment: str, window: str | None
 ) -> tuple[Side, Side]:
     """The test needs separate samples, so the longer of two windows leaves the shorter out."""
-    a, b = (store_side(mirror, name, segment, window) for name in (name_a, name_b))
+    a, b = (store_side(index, name, segment, window) for name in (name_a, name_b))
     if a.snapshot.segment != b.snapshot.segment:
         return a, b
     if a.snapshot.window_s == b.snapshot.window_s:
@@ -23,17 +23,17 @@ def store_sides(
     return a, b._replace(without=a.snapshot)
 
 
-def store_side(mirror: Mirror, name: str, segment: str, window: str | None) -> Side:
+def store_side(index: Index, name: str, segment: str, window: str | None) -> Side:
     """`name` is a segment, seen in `window`, or else a window of `segment`."""
-    segments = mirror.segment_names()
+    segments = index.segment_names()
     if name in segments:
-        return Side(name, Snapshot(mirror.segment(name), window))
+        return Side(name, Snapshot(index.segment(name), window))
     try:
-        mirror.shape.window_number(name)
+        index.shape.window_number(name)
     except QuerygramError:
         listed = ", ".join(segments[:_SEGMENTS_NAMED]) or "none"
         raise QuerygramError(
-            f"{name[:80]!r} is neither a window ({format_windows(mirror.shape.windows_s)}) nor a "
+            f"{name[:80]!r} is neither a window ({format_windows(index.shape.windows_s)}) nor a "
             f"segment with counts over the floor ({listed})"
         ) from None
-    return Side(name, Snapshot(mirror.segment(segment), name))
+    return Side(name, Snapshot(index.segment(segment), name))

@@ -1,15 +1,9 @@
 """A segment's counts in one window, frozen, so that a report can run beside live updates."""
 
-from functools import cached_property
-
-import numpy as np
-
-from stream.core.gram import ENTITY, WRITTEN
+from stream.core.gram import ENTITY
 from stream.core.shape import format_window
-from stream.lookup.corpus import Corpus
-from stream.lookup.kinds import letter_of
-from stream.lookup.segment import SegmentLookup
-from stream.ranking.views import window_view
+from stream.suggest.kinds import letter_of
+from stream.suggest.segment import SegmentLookup
 
 
 class Snapshot:
@@ -20,7 +14,8 @@ class Snapshot:
         self.tokenizer = lookup.tokenizer
         self.language = lookup.tokenizer.language
         self._screen = lookup.screen
-        self._counts = lookup.index.all_counts()
+        self._written = lookup.written
+        self._counts = lookup.live.all_counts()
         self._window = -1 if window is None else self.shape.window_number(window)
         self.window_s = self.shape.windows_s[self._window]
         self.window = format_window(self.window_s)
@@ -39,7 +34,7 @@ class Snapshot:
 
     def written(self, kind: str, text: str) -> str:
         """A text as most of its voters wrote it."""
-        return self._forms.written(self._letter(kind) + text)
+        return self._written(self._letter(kind) + text)
 
     def floor_notes(self) -> list[str]:
         if self.floor == 1:
@@ -56,12 +51,3 @@ class Snapshot:
 
     def _letter(self, kind: str) -> str:
         return letter_of(kind, self.shape.order, self.tokenizer)
-
-    @cached_property
-    def _forms(self) -> Corpus:
-        forms = [gram for gram in self._counts if gram[0] == WRITTEN]
-        grams = [*forms, *(form[1:].partition("\t")[0] for form in forms)]
-        voters = {gram: self._counts[gram][-1] for gram in grams if gram in self._counts}
-        corpus = Corpus([window_view(0, 1)], self.shape.order, self.tokenizer)
-        corpus.put(list(voters), np.array([list(voters.values())], np.int64))
-        return corpus

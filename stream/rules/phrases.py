@@ -21,9 +21,9 @@ class Phrases:
         self._next: dict[tuple[int, str], int] = {}
         self._ends: set[int] = set()
         self._first_parts: set[str] = set()
-        self.parts: set[str] = set()
+        self.texts: list[str] = []
         for phrase in filter(None, phrases):
-            self.parts.update(phrase)
+            self.texts.append(" ".join(phrase))
             node = 0
             for part in phrase:
                 node = self._next.setdefault((node, part), len(self._next) + 1)

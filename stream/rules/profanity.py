@@ -60,10 +60,9 @@ class Profanity:
         self._lists = _lists(base_language(tokenizer.language))
         self._allowed = Phrases(self._lists.allowed + [self._read(text) for text in allow])
 
-    @property
-    def parts(self) -> set[str]:
-        """Every part of the phrases that can hide a text."""
-        return self._lists.profane.parts | self._lists.suggestive.parts | self._lists.sought.parts
+    def phrases(self) -> list[str]:
+        """A text that holds none of these is never profane."""
+        return self._lists.profane.texts + self._lists.suggestive.texts + self._lists.beginnings
 
     def occurs_in(self, folded_text: str) -> bool:
         parts = parts_of(folded_text) if folded_text.isascii() else self._read(folded_text)

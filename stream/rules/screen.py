@@ -31,17 +31,16 @@ class Screen:
                 folded = close_up(" ".join(plain.words(rule.text)))
                 if folded:
                     texts[rule.action].append((folded, rule.text))
-        self.pins = texts["pin"]
+        self.pins = sorted(texts["pin"])
         self._forgotten = Phrases(_units(folded) for folded, _ in texts["forget-text"])
         self._blocked = Phrases(
             _units(folded) for folded, _ in texts["block"] + texts["forget-text"]
         )
         self._profanity = Profanity(plain, allow) if profanity else None
-        self._parts = self._blocked.parts | (self._profanity.parts if self._profanity else set())
 
-    def may_concern(self, folded_text: str) -> bool:
-        """If not, adding these words to a text that may be shown can't make it hidden."""
-        return not (folded_text.isascii() and self._parts.isdisjoint(parts_of(folded_text)))
+    def phrases(self) -> list[str]:
+        """A text that holds none of these is never hidden."""
+        return self._blocked.texts + (self._profanity.phrases() if self._profanity else [])
 
     def blocked(self, folded_text: str) -> bool:
         """Whether the text holds a blocked or forgotten word or phrase."""

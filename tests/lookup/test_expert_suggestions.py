@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stream.core.shape import Shape
-from stream.lookup.segment import SegmentLookup
 from stream.rules.rule import Rule
 from stream.rules.screen import Screen
+from stream.suggest.segment import SegmentLookup
 from stream.text.tokenizer import Tokenizer, TooDeepError
 from tests.support.lookups import put
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as some
 
-from stream.ranking.models import MODELS
+from stream.suggest.options import MODELS
 from tests.support.lookups import DAY, HOUR, counts_of, crowd, lookup_of, move_to, put
 
 WORDS = ["heart", "hearth", "health", "pills", "pillow", "secret", "secrete", "of"]

@@ -5,9 +5,9 @@ import random
 import pytest
 
 from stream.core.shape import Shape
-from stream.lookup.segment import SegmentLookup
-from stream.ranking.models import MODELS
 from stream.rules.screen import Screen
+from stream.suggest.options import MODELS
+from stream.suggest.segment import SegmentLookup
 from stream.text.tokenizer import Tokenizer
 from tests.support.lookups import put
 

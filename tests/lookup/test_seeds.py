@@ -1,5 +1,5 @@
 from stream.core.shape import Shape
-from stream.lookup.seed import build_seed, merged_counts
+from stream.index.seed import build_seed, merged_counts
 from stream.text.tokenizer import Tokenizer
 from tests.support.lookups import crowd, lines, lookup_of, move_to
 

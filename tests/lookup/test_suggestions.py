@@ -3,9 +3,9 @@ import random
 import pytest
 
 from stream.core.shape import Shape
-from stream.ranking.models import MODELS
 from stream.rules.rule import Rule
 from stream.rules.screen import Screen
+from stream.suggest.options import MODELS
 from tests.support.lookups import DAY, crowd, later, lines, lookup_of, move_to, put, random_searches
 
 WORDS = [start + end for start in ("hea", "car", "b") for end in ("rt", "rts", "lth", "ring", "d")]

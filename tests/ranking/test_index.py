@@ -2,7 +2,6 @@ import random
 
 import numpy as np
 import pytest
-
 from stream.ranking import index as index_module
 from stream.ranking.index import GramIndex
 from stream.ranking.neighbours import EMPTY

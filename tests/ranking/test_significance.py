@@ -1,7 +1,7 @@
 import pytest
 from nltk.metrics import BigramAssocMeasures
 
-from stream.ranking.significance import SIGNIFICANT_G2, log_likelihood, log_ratio
+from stream.reports.significance import SIGNIFICANT_G2, log_likelihood, log_ratio
 
 
 @pytest.mark.parametrize("table", [(10, 100, 5, 1_000), (3, 7, 0, 50), (40, 400, 100, 1_000)])

@@ -1,7 +1,6 @@
 import random
 
 from rapidfuzz.distance import OSA
-
 from stream.ranking.typos import Vocabulary, is_misspelling_of
 
 

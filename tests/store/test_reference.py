@@ -1,4 +1,4 @@
-"""The store, and the mirror that follows it, against the definition of a count."""
+"""The store, and the index that follows it, against the definition of a count."""
 
 import random
 

@@ -1,7 +1,10 @@
 """The write path and the read path in one process, on a clock that the test moves."""
 
+import asyncio
+import tempfile
 from collections import Counter
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from consumers.rules import add_rules
 from stream.core.search import Drop, Search
@@ -12,8 +15,9 @@ from stream.counting.lane import Batch
 from stream.counting.mending import mend
 from stream.counting.pipeline import Pipeline
 from stream.counting.voters import Voters
-from stream.lookup.follower import Follower
 from stream.rules.rule import Rule
+from stream.index.builder import Builder
+from stream.index.reader import IndexReader
 from stream.store.backups import FileBackup
 from stream.store.clock import LEAP_MS, PROOF_MS
 from stream.store.connection import Connection
@@ -33,7 +37,9 @@ class ClockedCounter:
         self.voters = Voters("test key")
         self.store = Store(connection, FileBackup(folder / "rules"), lambda: self.now_ms)
         self.store.mend = mend
-        self.follower = Follower(self.store, settings)
+        self.index_folder = Path(tempfile.mkdtemp(dir=folder))
+        self.builder = Builder(self.store, settings, self.index_folder)
+        self.reader = IndexReader(self.index_folder, settings)
         self.pipeline = None
 
     async def restart(self):
@@ -88,10 +94,14 @@ class ClockedCounter:
         return {g[1:]: n for g, n in (await self.counts(window)).items() if g[0] == "q"}
 
     async def lookup(self, segment="default"):
-        return (await self.follower.catch_up()).segment(segment)
+        caught_up = asyncio.create_task(self.reader.catch_up())
+        while not caught_up.done():
+            await self.builder.step()
+            await asyncio.wait([caught_up], timeout=0.005)
+        return caught_up.result().segment(segment)
 
     async def shown(self):
-        return (await self.lookup()).index.all_counts()
+        return (await self.lookup()).live.all_counts()
 
     async def suggested(self, text):
         return [found.text for found in (await self.lookup()).suggest(text, 10)]

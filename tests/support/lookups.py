@@ -4,10 +4,18 @@ from collections import defaultdict
 
 import numpy as np
 
+from stream.core.gram import CATEGORY
+from stream.core.search import SeedRow
+from stream.core.settings import Settings
 from stream.core.shape import Shape
-from stream.lookup.seed import build_seed
-from stream.lookup.segment import SegmentLookup
-from stream.rules.screen import Screen
+from stream.index.counts import LiveCounts
+from stream.index.grams import Grams
+from stream.index.index import Index, Screens
+from stream.index.non_words import known_slips
+from stream.index.rows import LINE_KINDS, scope_of
+from stream.index.seed import build_seed
+from stream.index.seeded import Seeded
+from stream.store.cells import NEVER
 from stream.text.tokenizer import Tokenizer
 
 SHAPE = Shape()
@@ -24,40 +32,80 @@ def crowd(searches, age_s=2 * DAY):
 
 
 def counts_of(searches, shape=SHAPE):
-    tokenizer = Tokenizer(shape.language)
+    """A text may name its category after a bar: `sofa|Living room`."""
+    tokenizer = Tokenizer(shape.language, shape.syntax)
     voters = defaultdict(lambda: [set() for _ in shape.windows_s])
-    for text, user, age_s in searches:
-        for gram in tokenizer.grams(text, shape.order):
+    for search, user, age_s in searches:
+        text, _, category = search.partition("|")
+        grams = tokenizer.grams(text, shape.order)
+        grams += [f"{CATEGORY}{g}\t{category}" for g in grams if category and g[0] in LINE_KINDS]
+        for gram in grams:
             for window_s, users in zip(shape.windows_s, voters[gram], strict=True):
                 if age_s < window_s:
                     users.add(user)
     return {gram: tuple(map(len, windows)) for gram, windows in voters.items()}
 
 
-def lookup_of(searches, floor=3, seed=(), rules=(), shape=SHAPE):
-    """`searches` is as from `crowd`, or what `crowd` takes. `seed` holds `(text, count)` rows."""
-    tokenizer = Tokenizer(shape.language)
-    counts = counts_of(crowd(searches) if isinstance(searches, dict) else searches, shape)
-    seeds = [build_seed(seed, tokenizer, shape.order, floor)]
-    screen = Screen(rules, "default", tokenizer)
-    lookup = SegmentLookup(shape, "default", floor, screen)
-    put(lookup, counts)
-    lookup.set_seeds(seeds)
-    lookup.warm()
+class Counted:
+    """A segment's lookups, which follow `put` and `move_to` as an endpoint's follow the builder."""
+
+    def __init__(self, shape, floor, seeds, rules, settings):
+        self.counts, self._settings = LiveCounts(shape, floor), settings
+        self._screens = Screens(shape, list(rules), settings)
+        self._seeds = {"default": seeds} if seeds else {}
+        self.publish()
+
+    def __getattr__(self, name):
+        return getattr(self._lookup, name)
+
+    def set_rules(self, rules):
+        self._screens = Screens(self.shape, rules, self._settings)
+        self.publish()
+
+    def publish(self):
+        table, language = self.counts.merge(), self._screens.shape.language
+        seeded = Grams(self._seeds["default"].table, scope_of()) if self._seeds else None
+        slips = sorted(known_slips(Grams(table, scope_of()), seeded, language))
+        self._lookup = Index(table, self._seeds, {"default": slips}, self._screens).segment(
+            "default"
+        )
+
+
+def lookup_of(
+    searches, floor=3, seed=(), rules=(), shape=SHAPE, background=(), seed_age_s=0, **settings
+):
+    """`searches` is as from `crowd`, or what `crowd` takes. A seed's row is a text or a SeedRow's fields."""
+    tokenizer = Tokenizer(shape.language, shape.syntax)
+    seeds = [
+        build_seed(map(_seed_row, rows), tokenizer, shape.order, floor, 0, background=is_background)
+        for rows, is_background in ((seed, False), (background, True))
+        if rows
+    ]
+    seeded = seeds and Seeded.of(
+        seeds, shape.language, floor, seed_age_s * 1000, shape.windows_s[-1]
+    )
+    lookup = Counted(shape, floor, seeded, rules, Settings(**settings))
+    put(lookup, counts_of(crowd(searches) if isinstance(searches, dict) else searches, shape))
     return lookup
 
 
+def _seed_row(row):
+    return SeedRow(row) if isinstance(row, str) else SeedRow(*row)
+
+
 def move_to(lookup, searches):
-    """Update a lookup a few grams at a time, as its mirror would."""
+    """Update a lookup a few grams at a time, as the builder would."""
     counts = counts_of(searches, lookup.shape)
-    grams, none = sorted({*counts, *lookup.index.all_counts()}), (0,) * len(lookup.shape.windows_s)
+    grams, none = sorted({*counts, *lookup.live.all_counts()}), (0,) * len(lookup.shape.windows_s)
     for first in range(5):
         put(lookup, {gram: counts.get(gram, none) for gram in grams[first::5]})
 
 
 def put(lookup, counts):
     if counts:
-        lookup.put(list(counts), np.array(list(counts.values())).T)
+        numbers = np.array(list(counts.values())).T
+        lookup.counts.put(list(counts), numbers, np.full_like(numbers, NEVER))
+        lookup.publish()
 
 
 def lines(lookup, text, *arguments, **options):

@@ -1,0 +1,1 @@
+"""The index: the grams over the floor, built once for a host and only read by lookups."""

@@ -1,0 +1,88 @@
+"""One version of the index: every segment's counts and seeds, with the rules that apply."""
+
+from collections.abc import Mapping, Sequence
+
+from stream.core.settings import Settings
+from stream.core.shape import Shape
+from stream.index.grams import Grams
+from stream.index.rows import scope_of
+from stream.index.seeded import Seeded
+from stream.index.table import Table, segments_in
+from stream.rules.rule import Rule
+from stream.rules.screen import Screen
+from stream.suggest.gate import Gate
+from stream.suggest.segment import SegmentLookup
+from stream.text.tokenizer import Tokenizer
+
+# A caller can ask for any name.
+_MOST_KEPT_SEGMENTS = 2_000
+
+
+class Screens:
+    """The rules as each segment sees them. They outlast the versions of the counts."""
+
+    def __init__(self, shape: Shape, rules: list[Rule], settings: Settings) -> None:
+        self.shape, self.rules, self.settings = shape, rules, settings
+        self._with_rules = {rule.segment for rule in rules}
+        self._screens: dict[tuple[str | None, str], Screen] = {}
+        self._gates: dict[tuple[str | None, str], Gate] = {}
+
+    def screen(self, segment: str) -> Screen:
+        """Segments of one language with no rules of their own share one."""
+        language, settings = self.shape.language_of(segment), self.settings
+        key = (segment if segment in self._with_rules else None, language)
+        if key not in self._screens:
+            self._screens[key] = Screen(
+                self.rules,
+                segment,
+                Tokenizer(language),
+                profanity=settings.profanity,
+                allow=settings.allow,
+            )
+        return self._screens[key]
+
+    def gate(self, segment: str, non_words: Sequence[str]) -> Gate:
+        is_own = non_words or segment in self._with_rules
+        key = (segment if is_own else None, self.shape.language_of(segment))
+        if key not in self._gates or self._gates[key].non_words != non_words:
+            self._gates[key] = Gate(self.screen(segment), non_words)
+        return self._gates[key]
+
+
+class Index:
+    def __init__(
+        self,
+        table: Table,
+        seeds: Mapping[str, Seeded],
+        non_words: Mapping[str, Sequence[str]],
+        screens: Screens,
+    ) -> None:
+        self.shape, self.floor = screens.shape, table.sizes.floor
+        self.table, self.seeds, self.non_words, self.screens = table, seeds, non_words, screens
+        self._segments: dict[str, SegmentLookup] = {}
+        self._size: int | None = None
+
+    def segment(self, name: str) -> SegmentLookup:
+        lookup = self._segments.get(name)
+        if lookup is None:
+            if len(self._segments) > _MOST_KEPT_SEGMENTS:
+                self._segments.clear()
+            gate = self.screens.gate(name, self.non_words.get(name, ()))
+            lookup = self._segments[name] = SegmentLookup(
+                self.shape,
+                name,
+                self.table,
+                self.seeds.get(name),
+                gate,
+                self.screens.settings.guess_chance,
+            )
+        return lookup
+
+    def segment_names(self) -> list[str]:
+        return sorted({*segments_in(self.table), *self.seeds})
+
+    def size(self) -> int:
+        """The number of grams at or over the floor."""
+        if self._size is None:
+            self._size = sum(len(Grams(self.table, scope_of(s))) for s in segments_in(self.table))
+        return self._size

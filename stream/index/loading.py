@@ -1,0 +1,36 @@
+"""Reads a store once, for a command that has no builder."""
+
+import asyncio
+from itertools import groupby
+
+from stream.core.settings import Settings
+from stream.index.follower import Follower
+from stream.index.index import Index, Screens
+from stream.index.seed import read_stored
+from stream.index.seeded import Seeded
+from stream.store.seeds import SeedInfo, list_seeds, read_seed
+from stream.store.store import Store
+
+
+async def load_index(store: Store, settings: Settings, *, for_lookups: bool = True) -> Index:
+    """Reports need only the live counts."""
+    follower = Follower(store, settings)
+    await follower.load()
+    table, seeds = follower.counts.merge(), {}
+    for segment, infos in groupby(await list_seeds(store.connection), lambda info: info.segment):
+        seeds[segment] = await load_seeds(store, list(infos) if for_lookups else [], follower.floor)
+    screens = Screens(follower.shape, list(store.rules.values()), settings)
+    non_words = await follower.non_words(seeds) if for_lookups else {}
+    return Index(table, seeds, non_words, screens)
+
+
+async def load_seeds(store: Store, infos: list[SeedInfo], floor: int) -> Seeded:
+    """Those of one segment."""
+    shape, packed = store.stored.shape, [await read_seed(store.connection, info) for info in infos]
+    language = shape.language_of(infos[0].segment) if infos else shape.language
+
+    def prepare() -> Seeded:
+        seeds = [read_stored(packed.pop(), language) for _ in infos]
+        return Seeded.of(seeds, language, floor, store.clock_ms(), shape.windows_s[-1])
+
+    return await asyncio.to_thread(prepare)

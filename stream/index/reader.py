@@ -1,0 +1,115 @@
+"""An endpoint process's hold on the index that the builder publishes."""
+
+import asyncio
+import fcntl
+import time
+import weakref
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from stream.core.errors import UnavailableError
+from stream.core.settings import Settings
+from stream.index.catalogue import Catalogue
+from stream.index.compiling import Array
+from stream.index.files import (
+    MANIFEST,
+    About,
+    DamagedError,
+    Manifest,
+    Part,
+    SeedParts,
+    checked,
+    locked,
+    mapped,
+)
+from stream.index.index import Index, Screens
+from stream.index.seeded import Seeded
+from stream.index.table import Table
+
+_POLL_S = 0.02
+_LONGEST_WAIT_S = 60
+_decode_manifest = msgspec.msgpack.Decoder(Manifest).decode
+
+
+class IndexReader:
+    def __init__(self, folder: Path, settings: Settings) -> None:
+        self.index: Index | None = None
+        self._folder, self._settings = folder, settings
+        self._manifest: Manifest | None = None
+        self._about: About | None = None
+        self._tables: dict[str, Array] = {}
+
+    def refresh(self) -> None:
+        """Move to the latest index. While that can't be read whole, the one in use stays."""
+        with suppress(OSError, ValueError, DamagedError):
+            manifest, known = (
+                _decode_manifest((self._folder / MANIFEST).read_bytes()),
+                self._manifest,
+            )
+            if not known or (manifest.table, manifest.about) != (known.table, known.about):
+                self._open(manifest)
+            self._manifest = manifest
+
+    def age_s(self) -> float:
+        return time.monotonic() - self._manifest.current_at if self._manifest else float("inf")
+
+    async def catch_up(self) -> Index:
+        """The index, with all that the store held when this was called."""
+        asked_at = time.monotonic()
+        while not (self.index and self._manifest and self._manifest.complete_at >= asked_at):
+            if time.monotonic() - asked_at > _LONGEST_WAIT_S:
+                raise UnavailableError("the index is behind: Redis is down, or is still being read")
+            await asyncio.sleep(_POLL_S)
+            self.refresh()
+        return self.index
+
+    def _open(self, manifest: Manifest) -> None:
+        old, known, about = self.index, self._manifest, self._about
+        same_table = old and known and known.table == manifest.table
+        table = old.table if old and same_table else self._table(manifest.table)
+        if not (about and known and known.about == manifest.about):
+            about = msgspec.json.decode(self._read(manifest.about).data, type=About)
+        before = self._about.seeds if self._about else {}
+        seeds = {
+            segment: old.seeds[segment]
+            if old and before.get(segment) == parts
+            else self._seeded(parts)
+            for segment, parts in about.seeds.items()
+        }
+        if old and (old.shape, old.screens.rules) == (about.shape, about.rules):
+            screens = old.screens
+        else:
+            screens = Screens(about.shape, about.rules, self._settings)
+        self.index, self._about = Index(table, seeds, about.non_words, screens), about
+
+    def _table(self, part: Part) -> Table:
+        path = self._folder / part.name
+        lock = locked(path, fcntl.LOCK_SH)
+        if lock is None:
+            raise DamagedError(part.name)
+        try:
+            if part.name not in self._tables:
+                self._tables = {
+                    n: m for n, m in self._tables.items() if (self._folder / n).exists()
+                }
+                self._tables[part.name] = mapped(path)
+            if path.stat().st_size < part.size:
+                raise DamagedError(part.name)
+            table = Table(checked(self._tables[part.name], part))
+        except BaseException:
+            lock.close()
+            raise
+        # A report may go on reading it in a thread, long after lookups have moved on.
+        weakref.finalize(table, lock.close)
+        return table
+
+    def _seeded(self, parts: SeedParts) -> Seeded:
+        catalogue = Catalogue(self._read(parts.catalogue)) if parts.catalogue else None
+        return Seeded(
+            Table(self._read(parts.table)), catalogue, parts.category_names, parts.is_fading
+        )
+
+    def _read(self, part: Part) -> Array:
+        return checked(mapped(self._folder / part.name), part)

@@ -1,1 +1,0 @@
-"""The one read path: counts to suggestions."""

@@ -1,1 +1,0 @@
-"""Language models, typos and significance, as pure functions."""

@@ -1,0 +1,156 @@
+"""Python's side of the compiled lookup: what it is given, and what is read back."""
+
+import mmap
+from functools import cache
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from stream.core.gram import ENTITY, MAX_ORDER, QUERY, WRITTEN, ZERO_HITS
+from stream.core.shape import Shape
+from stream.index.compiling import place_of
+from stream.index.grams import Grams
+from stream.index.rows import DISPLAY, IN_CATEGORY, ROTATED
+from stream.index.seeded import IMPORTED, SEEDED, Seeded
+from stream.suggest import lookup
+from stream.suggest import work as layout
+from stream.suggest.gate import Gate
+from stream.suggest.options import MODELS, Options, checked_model
+from stream.suggest.scorer import read_weights
+from stream.text.tokenizer import Tokenizer, Typed
+from stream.text.words import close_up, is_unspaced
+
+# In the order of a source's ranges.
+_OF_CATEGORY = (QUERY, *map(str, range(1, MAX_ORDER + 1)), ROTATED)
+_OF_SEGMENT = (ENTITY, ZERO_HITS, WRITTEN, DISPLAY, "1", "")
+_ANSWER_BYTES = 2 << 20
+_PREVIOUS_CHARS = 100
+_NO_SUCH_CATEGORY = 2**31
+
+
+def source_of(
+    grams: Grams, view: int, group: int, category: str | None = None
+) -> tuple[object, ...]:
+    scope = grams.scope
+    own = scope if category is None else f"{scope[:-1]}{IN_CATEGORY}{category}{scope[-1]}"
+    prefixes = [own + kind for kind in _OF_CATEGORY] + [scope + kind for kind in _OF_SEGMENT]
+    low, high = zip(*map(grams.table.span, prefixes), strict=True)
+    depths = [len(prefix.encode()) for prefix in prefixes]
+    window = min(view, grams.longest)
+    return grams.table.record, low, high, depths, view, window, window, group
+
+
+def ask_of(
+    shape: Shape,
+    live: Grams,
+    seeded: Seeded | None,
+    gate: Gate,
+    tokenizer: Tokenizer,
+    guess_chance: float,
+    options: Options,
+) -> bytes:
+    """An ASK. Whoever keeps it must keep all that it was made from."""
+    ask, category = np.zeros(1, layout.ASK)[0], options.category
+    view = live.longest + 1 if options.window is None else options.window
+    sources = [source_of(live, view, layout.LIVE, category)]
+    ask["category"] = -1
+    if seeded:
+        grams = Grams(seeded.table, live.scope[-1])
+        if seeded.is_fading:
+            sources.append(source_of(grams, IMPORTED, layout.LIVE, category))
+        sources.append(
+            source_of(
+                grams, SEEDED, layout.TITLES if seeded.catalogue else layout.BACKGROUND, category
+            )
+        )
+        if seeded.catalogue:
+            ask["catalogue"] = seeded.catalogue.record
+        if category is not None:
+            names = seeded.category_names
+            ask["category"] = names.index(category) if category in names else _NO_SUCH_CATEGORY
+    ask["sources"][: len(sources)] = sources
+    wanted = np.frombuffer((options.entity_type or "").encode(), np.uint8)[
+        : len(ask["entity_type"])
+    ]
+    ask["entity_type"][: len(wanted)], ask["entity_type_size"] = wanted, len(wanted)
+    ask["source_count"], ask["order"], ask["limit"] = (
+        len(sources),
+        shape.order,
+        min(options.limit, layout.MAX_LIMIT),
+    )
+    ask["model"], ask["guess_chance"] = MODELS.index(checked_model(options.model)), guess_chance
+    ask["gate"], ask["lowers_capitals"] = place_of(gate.slots), tokenizer.words("I") == ["i"]
+    return bytes(ask.tobytes())
+
+
+class Reading(NamedTuple):
+    """A text as the compiled lookup takes it, when it can't read it as typed."""
+
+    given: bytes
+    how: int
+    # Of a long text, all that comes before what is looked up.
+    front: str
+
+
+def reading_of(text: str, typed: Typed, tokenizer: Tokenizer) -> Reading | None:
+    """None if even its last word is too long to look up."""
+    how = lookup.READ | lookup.SIGNED * bool(typed.sign)
+    words, front, head = typed.words, "", typed.head(len(typed.words)) if typed.spans else ""
+    line, whole = " ".join([*words, typed.partial]).encode(), typed.query_prefix.encode()
+    if max(len(line), len(text)) > layout.LONGEST_BYTES:
+        how |= lookup.CUT
+        line = whole = " ".join([*words[1 - MAX_ORDER :], typed.partial]).encode()
+        if len(line) > layout.LONGEST_BYTES:
+            return None
+        front = typed.head(len(words) - 1) if words else head
+        text, head = "", head[len(front) :]
+    spaced = bare = head
+    if head and not head[-1].isspace() and not typed.partial:
+        spaced, bare = (tokenizer.join(head, letter)[:-1] for letter in "x一")
+    if typed.query_prefix and is_unspaced(typed.query_prefix[-1]):
+        how |= lookup.UNSPACED
+    if len(head) > layout.LONGEST_BYTES:
+        front, spaced, bare = front + head, spaced[len(head) :], bare[len(head) :]
+    quoted = [msgspec.json.encode(part)[1:-1] for part in (text, spaced, bare)]
+    return Reading(b"\0".join([quoted[0], line, whole, *quoted[1:], b""]), how, front)
+
+
+def folded_previous(previous: str, tokenizer: Tokenizer) -> bytes:
+    folded = " ".join(tokenizer.words(previous[:_PREVIOUS_CHARS])).encode()
+    return folded[: layout.LONGEST_BYTES]
+
+
+class Workspace:
+    """A process has one. Lookups take turns in it, so they must all be made in one thread."""
+
+    def __init__(self) -> None:
+        self.answer = mmap.mmap(-1, _ANSWER_BYTES)
+        self.arena = np.zeros(layout.ARENA_BYTES, np.uint8)
+        self._memory = mmap.mmap(-1, layout.WORK.itemsize)
+        self.work = np.frombuffer(self._memory, layout.WORK)[0]
+        self.work["answer"] = place_of(np.frombuffer(self.answer, np.uint8))
+        self.work["arena"]["text"] = place_of(self.arena)
+        self.weights = read_weights()
+        self.work["scorer"] = place_of(self.weights)
+        self.suggest = lookup.suggest.load()
+        self.asked = b""
+
+    def use(self, ask: bytes) -> None:
+        self._memory[: len(ask)] = self.asked = ask
+
+    def run(self, gate: Gate, typed: bytes, previous: bytes, how: int) -> bytes:
+        """The answer for a text that has been read, once the rules have judged every doubt."""
+        gate.make_room()
+        while (size := self.suggest(self.work, typed, previous, how)) == lookup.IN_DOUBT:
+            for hashed, start, end in self.work["doubts"][: self.work["doubt_count"]].tolist():
+                gate.judge(hashed, close_up(self.text(start, end)))
+        return self.answer[:size]
+
+    def text(self, start: int, end: int) -> str:
+        return str(self.arena[start:end].data, "utf-8")
+
+
+@cache
+def workspace() -> Workspace:
+    return Workspace()

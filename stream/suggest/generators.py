@@ -1,0 +1,174 @@
+"""The generators over counted and seeded grams: whole searches, n-grams and the last search."""
+
+import numpy as np
+
+from stream.index.compiling import Record, compiled
+from stream.index.layout import PREDECESSORS, SPACE
+from stream.index.search import fact, find, mass, narrow, weight
+from stream.suggest import scorer
+from stream.suggest.offers import next_heaviest, offer, start_heaviest
+from stream.suggest.work import (
+    ASSEMBLED,
+    ENTITIES,
+    GUESS,
+    KNESER_NEY,
+    LIVE,
+    MLE,
+    REAL,
+    SEARCHES,
+    TITLES,
+    byte_at,
+)
+
+
+@compiled
+def offer_grams(work: Record, depth: int) -> None:
+    """Whole searches, and then n-grams with less and less context, until there are enough."""
+    ask, typed = work.ask, work.line_end - work.partial
+    if not work.is_cut:
+        start, end = work.whole, work.whole_end
+        _offer_range(work, scorer.SEARCH_LIST, SEARCHES, start, end, REAL, depth)
+    if work.line == work.line_end:
+        return
+    has_catalogue = ask.catalogue.rows > 0
+    for context in range(min(work.words, ask.order - 1), -1, -1):
+        if context == work.words and not work.is_cut:
+            generator, standing = scorer.WHOLE_CONTEXT if context else scorer.FIRST_WORDS, REAL
+        elif work.candidate_count >= depth:
+            work.has_more = True
+            break
+        elif context:
+            generator = scorer.LONG_CONTEXT if context > 1 else scorer.ONE_WORD_CONTEXT
+            # Only a catalogue's rows can tell whether all the words go together.
+            standing = GUESS if has_catalogue else ASSEMBLED
+        elif has_catalogue or not (typed or (ask.guess_chance == 0 and not work.candidate_count)):
+            break
+        else:
+            generator, standing = scorer.NO_CONTEXT, GUESS
+        start, found = work.word_starts[work.words - context], 0
+        for kind in range(context + 1, ask.order + 1):
+            rows = depth if kind == context + 1 else depth // 3
+            weighed = _offer_range(work, generator, kind, start, work.line_end, standing, rows)
+            found = found or weighed
+            if not weighed:
+                break
+        if ask.sources[0].low[ENTITIES] < ask.sources[0].high[ENTITIES]:
+            _offer_range(work, generator, ENTITIES, start, work.line_end, standing, depth)
+        work.evidence = max(work.evidence, np.log1p(found))
+        if found and ask.model == MLE:
+            break
+
+
+@compiled
+def _offer_range(
+    work: Record, generator: int, kind: int, start: int, end: int, standing: int, rows: int
+) -> int:
+    """Offer each source's heaviest grams of a kind that start with a text. Gives their voters."""
+    ask, skip = work.ask, end - start - (work.line_end - work.partial)
+    live_mass = live_voters = voters = 0
+    for number in range(ask.source_count):
+        source = ask.sources[number]
+        low, high = source.low[kind], source.high[kind]
+        if source.group == TITLES and standing == GUESS:
+            high = low
+        low, high = narrow(source.table, low, high, source.depth[kind], work.arena, start, end)
+        work.ranges[number, 0], work.ranges[number, 1] = low, high
+        if kind == SEARCHES:
+            work.searches[number, 0], work.searches[number, 1] = low, high
+        if low < high:
+            own = mass(source.table, source.count_view, low, high)
+            voters += own
+            if source.group == LIVE:
+                live_mass += mass(source.table, source.rank_view, low, high)
+                live_voters += own
+
+    evidence = work.evidence
+    for number in range(ask.source_count):
+        source, low, high = ask.sources[number], work.ranges[number, 0], work.ranges[number, 1]
+        if low == high:
+            continue
+        table, total = source.table, live_mass
+        if source.group != LIVE:
+            total = mass(table, source.rank_view, low, high)
+            work.evidence = max(evidence, np.log1p(live_voters))
+        # Kneser-Ney weighs a shorter context's words by the different words that they follow.
+        by_predecessors = ask.model == KNESER_NEY and standing < REAL and number == 0
+        if by_predecessors:
+            total = 0
+            for row in range(low, high):
+                total += _predecessors(source, row)
+        start_heaviest(work, source, low, high)
+        for _ in range(min(rows, high - low)):
+            row = next_heaviest(work, source)
+            if row < 0:
+                break
+            own = (
+                _predecessors(source, row)
+                if by_predecessors
+                else weight(table, source.rank_view, row)
+            )
+            count = weight(table, source.count_view, row)
+            lists = source.group * scorer.LISTS + generator
+            offer(work, lists, number, kind, row, skip, standing, own / total, count)
+        else:
+            if high - low > rows and (standing > GUESS or ask.guess_chance == 0):
+                work.has_more = True
+    work.evidence = evidence
+    return voters
+
+
+@compiled
+def _predecessors(source: Record, row: int) -> int:
+    """The start of a search and all words under the floor stand together as one."""
+    is_shown = weight(source.table, source.window, row) > 0
+    return is_shown * (1 + fact(source.table, row, PREDECESSORS + source.window))
+
+
+@compiled
+def offer_previous(work: Record) -> None:
+    """Counted grams that repeat a part of the user's last search. It is never shown uncounted."""
+    typed, start = work.line_end - work.partial, work.previous
+    while start < work.previous_end:
+        same = 0
+        while same < typed and byte_at(work.arena, start + same) == byte_at(
+            work.arena, work.partial + same
+        ):
+            same += 1
+        end = next_start = _word_end(work, start)
+        kind = 1
+        while same == typed and work.line < work.line_end and kind <= work.ask.order:
+            row = -1
+            for number in range(work.ask.source_count):
+                source = work.ask.sources[number]
+                low, high, depth = source.low[kind], source.high[kind], source.depth[kind]
+                row = find(source.table, low, high, depth, work.arena, start, end)
+                voters = weight(source.table, source.count_view, row) if row >= 0 else 0
+                if voters:
+                    standing = GUESS if work.words or work.is_cut else REAL
+                    # The more of the last search a line repeats, the likelier it is.
+                    share = (end - start + work.partial - work.line) / (
+                        work.previous_end - work.previous
+                    )
+                    offer(
+                        work,
+                        scorer.PREVIOUS,
+                        number,
+                        kind,
+                        row,
+                        0,
+                        standing,
+                        min(share, 1 / share),
+                        voters,
+                    )
+                    break
+            if row < 0 or end == work.previous_end:
+                break
+            end, kind = _word_end(work, end + 1), kind + 1
+        start = next_start + 1
+
+
+@compiled
+def _word_end(work: Record, at: int) -> int:
+    while at < work.previous_end and byte_at(work.arena, at) != SPACE:
+        at += 1
+    return at

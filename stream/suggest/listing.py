@@ -1,0 +1,242 @@
+"""The hard rules: which of the scored candidates are listed, best first."""
+
+from stream.index.compiling import Record, compiled
+from stream.index.layout import FOLLOWED, PLURAL_BYTES, SPACE, TRAITS
+from stream.index.search import fact, find, weight
+from stream.suggest.answer import write_line
+from stream.suggest.gate import gives_up, may_show, next_unit
+from stream.suggest.labels import entity_type, finds_nothing
+from stream.suggest.work import (
+    ASSEMBLED,
+    ELSEWHERE,
+    ENTITIES,
+    GUESS,
+    REAL,
+    ROTATIONS,
+    SEARCHES,
+    append,
+    append_byte,
+    byte_at,
+    holds_part,
+    is_letter,
+    mix,
+    part_end,
+)
+
+FIRST_PAGE = 10
+# Searches almost never end on a line when this share of its voters went on.
+_GOES_ON = 0.9
+# The line that is already in the box saves nothing, so it comes last.
+_AS_TYPED = 1e-4
+
+
+@compiled
+def weed(work: Record, count: int) -> None:
+    """Take the chance from candidates that aren't shown, whatever their text."""
+    typed, has_catalogue = work.line_end - work.partial, work.ask.catalogue.rows > 0
+    for place in range(count):
+        candidate = work.candidates[place]
+        unlikely = (
+            has_catalogue
+            or work.ask.guess_chance >= 1
+            or work.chances[place] < work.ask.guess_chance
+        )
+        as_typed = candidate.end - candidate.start == typed and not work.is_corrected
+        if (candidate.standing == GUESS and unlikely) or (as_typed and candidate.standing < REAL):
+            work.chances[place] = 0
+        elif as_typed:
+            work.chances[place] *= _AS_TYPED
+
+
+@compiled
+def list_best(work: Record, first: int, end: int, limit: int, least: float) -> None:
+    """List candidates of a range, until the answer has `limit` lines or their chance is `least`."""
+    while work.listed_count < limit and not gives_up(work):
+        best, chance = -1, least
+        for place in range(first, end):
+            best, chance = (
+                (place, work.chances[place]) if work.chances[place] > chance else (best, chance)
+            )
+        if best < 0:
+            return
+        work.chances[best], mark, doubts = 0, work.arena_size, work.doubt_count
+        if not _list(work, best, end, chance) and doubts == work.doubt_count:
+            work.arena_size = mark
+
+
+@compiled
+def _list(work: Record, place: int, rivals_end: int, chance: float) -> bool:
+    candidate, line, arena = work.candidates[place], work.listed[work.listed_count], work.arena
+    table = work.ask.sources[candidate.source].table
+    start = new_words = work.arena_size
+    if candidate.standing != ELSEWHERE:
+        new_words = append(work, arena, work.whole, work.whole_end - (work.line_end - work.partial))
+    if work.is_unspaced and candidate.kind != SEARCHES:
+        # As a whole search has it: with spaces only beside other scripts.
+        for at in range(candidate.start - 1, candidate.end):
+            byte = byte_at(table, at) if at >= candidate.start else SPACE
+            before = byte_at(arena, work.arena_size - 1) if work.arena_size > start else SPACE
+            if byte != SPACE or (before != SPACE and min(before, byte_at(table, at + 1)) < 0x80):
+                append_byte(work, byte)
+    else:
+        append(work, table, candidate.start, candidate.end)
+    end = work.arena_size
+
+    line.start, line.end, line.corrected = start, end, work.is_corrected
+    line.source, line.kind, line.row = candidate.source, candidate.kind, candidate.row
+    line.standing = candidate.standing
+    line.twin = _twin(arena, start, end - (fact(table, candidate.row, TRAITS) & PLURAL_BYTES))
+    for other in range(work.listed_count):
+        if work.listed[other].twin == line.twin:
+            return False
+    if candidate.kind != SEARCHES:
+        _settle_standing(work, line, candidate)
+    if line.kind != SEARCHES and _gives_way(work, candidate, rivals_end):
+        return False
+    if line.standing < REAL and _is_muddled(work, start, new_words, end, rivals_end):
+        return False
+    # A corrected text is shown folded, which only plain letters can bear.
+    if line.standing < REAL and work.is_corrected and not _is_ascii(arena, start, new_words):
+        return False
+    live, label, label_end = work.ask.sources[0], 0, 0
+    if live.low[ENTITIES] < live.high[ENTITIES]:
+        label, label_end = entity_type(work, start, new_words, end)
+    if work.ask.entity_type_size and not _is_wanted_type(work, label, label_end):
+        return False
+    if finds_nothing(work, start, end) or not may_show(work, start, new_words, end):
+        return False
+    write_line(work, line, candidate, chance, label, label_end)
+    work.listed_count, candidate.is_listed = work.listed_count + 1, True
+    return True
+
+
+@compiled
+def _twin(arena: Record, start: int, end: int) -> int:
+    """Equal for wi-fi, wifi and wi fi. A separator only tells numbers apart: 5.5mm, 55mm."""
+    hashed = before = 0
+    for at in range(start, end):
+        byte = byte_at(arena, at)
+        if byte == ord("y") and at == end - 1:
+            byte = ord("i")
+        in_number = 0x30 <= before <= 0x39 and 0x30 <= byte_at(arena, at + 1) <= 0x39
+        if is_letter(byte) or byte == ord("+") or byte == ord("#"):
+            hashed = mix(hashed + 1, byte)
+        elif in_number:
+            hashed = mix(hashed + 1, byte if byte == ord(".") else SPACE)
+        before = byte
+    return hashed
+
+
+@compiled
+def _settle_standing(work: Record, line: Record, candidate: Record) -> None:
+    """A generator reads only the top of each range, so a line may be surer than it was offered."""
+    ask, arena, words = work.ask, work.arena, 1
+    for at in range(line.start, line.end):
+        words += byte_at(arena, at) == SPACE
+    stem = work.whole_end - work.whole - (work.line_end - work.partial)
+    for number in range(0 if work.is_cut else ask.source_count):
+        source, low, high = ask.sources[number], work.searches[number, 0], work.searches[number, 1]
+        kind, depth = SEARCHES, source.depth[SEARCHES]
+        row = (
+            find(source.table, low, high, depth + stem, arena, line.start + stem, line.end)
+            if low < high
+            else -1
+        )
+        if row < 0 and words <= ask.order and (line.standing < REAL or number < line.source):
+            kind, low, high = words, source.low[words], source.high[words]
+            row = find(source.table, low, high, depth, arena, line.start, line.end)
+        if row >= 0 and weight(source.table, source.rank_view, row):
+            line.source, line.kind, line.row, line.standing = number, kind, row, REAL
+            return
+        if line.standing == REAL and number == line.source:
+            return
+    if line.standing == GUESS and ask.order > 1 and work.words:
+        table, start = ask.sources[candidate.source].table, work.arena_size
+        first_end = candidate.start
+        while first_end < candidate.end and byte_at(table, first_end) != SPACE:
+            first_end += 1
+        append(work, arena, work.word_starts[work.words - 1], work.partial)
+        end, work.arena_size = append(work, table, candidate.start, first_end), start
+        for number in range(ask.source_count):
+            source = ask.sources[number]
+            row = find(
+                source.table, source.low[2], source.high[2], source.depth[2], arena, start, end
+            )
+            if row >= 0 and weight(source.table, source.rank_view, row):
+                line.standing = ASSEMBLED
+
+
+@compiled
+def _gives_way(work: Record, candidate: Record, rivals_end: int) -> bool:
+    """Whether searches almost never end on a line, while a longer one is on the first page."""
+    table, size = work.ask.sources[candidate.source].table, candidate.end - candidate.start
+    searched, best, is_listed = 0, 0.0, False
+    for place in range(rivals_end):
+        other = work.candidates[place]
+        if other.end - other.start <= size:
+            continue
+        its_table, same = work.ask.sources[other.source].table, 0
+        while same < size and byte_at(table, candidate.start + same) == byte_at(
+            its_table, other.start + same
+        ):
+            same += 1
+        if same == size and byte_at(its_table, other.start + size) == SPACE:
+            best, is_listed = max(best, work.chances[place]), is_listed or other.is_listed > 0
+            if other.kind == SEARCHES and other.source == candidate.source:
+                searched += weight(table, table.windows - 1, other.row)
+    going_on = max(
+        searched, fact(table, candidate.row, FOLLOWED) if candidate.kind < ROTATIONS else 0
+    )
+    if going_on < _GOES_ON * weight(table, table.windows - 1, candidate.row):
+        return False
+    ahead = work.listed_count
+    for place in range(rivals_end):
+        ahead += work.chances[place] > best
+    return is_listed or (best > 0 and ahead < FIRST_PAGE)
+
+
+@compiled
+def _is_muddled(work: Record, start: int, new_words: int, end: int, first_elsewhere: int) -> bool:
+    """Whether a line repeats a typed word, or is a whole search's words in another order."""
+    arena, at = work.arena, new_words
+    while at < end:
+        stop = part_end(arena, at, end)
+        if at < stop and holds_part(arena, start, new_words, arena, at, stop, True):
+            return True
+        at = stop + 1
+    own = _bag(arena, start, end) if first_elsewhere < work.candidate_count else 0
+    for place in range(first_elsewhere, work.candidate_count):
+        other = work.candidates[place]
+        if own == _bag(work.ask.sources[other.source].table, other.start, other.end):
+            return True
+    return False
+
+
+@compiled
+def _bag(source: Record, at: int, end: int) -> int:
+    bag = 0
+    while at < end:
+        at, unit = next_unit(source, at, end)
+        bag ^= unit
+    return bag
+
+
+@compiled
+def _is_ascii(source: Record, at: int, end: int) -> bool:
+    while at < end and byte_at(source, at) < 0x80:
+        at += 1
+    return at == end
+
+
+@compiled
+def _is_wanted_type(work: Record, start: int, end: int) -> bool:
+    size, same = end - start, 0
+    if size != work.ask.entity_type_size:
+        return False
+    while (
+        same < size
+        and byte_at(work.ask.sources[0].table, start + same) | 0x20
+        == work.ask.entity_type[same] | 0x20
+    ):
+        same += 1
+    return same == size

@@ -1,0 +1,154 @@
+"""What every generator does: take a range's heaviest rows, and offer each with its features."""
+
+import numpy as np
+
+from stream.index.compiling import Record, compiled
+from stream.index.layout import (
+    ENDED,
+    ENDS_ON_STOP_WORD,
+    FOLLOWED,
+    PRECEDED,
+    SPACE,
+    TAB,
+    TRAITS,
+    starts,
+)
+from stream.index.search import fact, peak, row_of, weight
+from stream.suggest import scorer as features
+from stream.suggest.work import (
+    ELSEWHERE,
+    FEATURES,
+    LONGEST_BYTES,
+    MOST_OFFERS,
+    ROTATIONS,
+    SEARCHES,
+    byte_at,
+    holds_part,
+    is_letter,
+    mix,
+)
+
+# Taken off every count, since the rarest grams are seen again less often than their counts say.
+_DISCOUNT = 0.7
+_LOGS = np.log1p(np.arange(LONGEST_BYTES + 1), dtype=np.float32)
+_SHORTEST_TOPIC_BYTES = 3
+
+
+@compiled
+def start_heaviest(work: Record, source: Record, low: int, high: int) -> None:
+    """The range is ranked only as far as `next_heaviest` is called, up to DEEPEST times."""
+    work.heap[0, 0], work.heap[1, 0], work.heap[2, 0], work.heap_size = -1, low, high, 1
+
+
+@compiled
+def next_heaviest(work: Record, source: Record) -> int:
+    """The next row by weight and then by text, or -1."""
+    best = best_peak = 0
+    for place in range(work.heap_size):
+        found = work.heap[0, place]
+        if found < 0:
+            found = peak(source.table, source.rank_view, work.heap[1, place], work.heap[2, place])
+            work.heap[0, place] = found
+        best, best_peak = (place, found) if found > best_peak else (best, best_peak)
+    if not best_peak:
+        return -1
+    row, last = row_of(best_peak), work.heap_size
+    work.heap[0, last], work.heap[1, last], work.heap[2, last] = -1, row + 1, work.heap[2, best]
+    work.heap[0, best], work.heap[2, best] = -1, row
+    work.heap_size += 1
+    return row
+
+
+@compiled
+def describe_text(work: Record, generator: int) -> None:
+    """Start the next offer with the features that all offers for this text have."""
+    offer, typed = work.offer_count, work.line_end - work.partial
+    work.generators[offer] = generator
+    for feature in range(FEATURES):
+        work.features[offer, feature] = 0
+    work.features[offer, features.CONSTANT] = 1
+    work.features[offer, features.TYPED] = min(typed, 8) / 4
+    work.features[offer, features.AFTER_SPACE] = typed == 0
+    work.features[offer, features.ONE_WORD] = work.words == 1
+    work.features[offer, features.MORE_WORDS] = work.words > 1
+    work.features[offer, features.OUTWEIGHED] = work.evidence
+
+
+@compiled
+def offer(
+    work: Record,
+    generator: int,
+    number: int,
+    kind: int,
+    row: int,
+    skip: int,
+    standing: int,
+    share: float,
+    voters: int,
+) -> None:
+    """Offer a row of source `number`, whose new words start `skip` bytes into its gram."""
+    source = work.ask.sources[number]
+    table = source.table
+    start = starts(table)[row] + source.depth[kind] + skip
+    end, hashed, spaces, first_end = start, np.int64(standing == ELSEWHERE), 0, 0
+    while byte_at(table, end) > TAB:
+        byte = byte_at(table, end)
+        if byte == SPACE:
+            spaces, first_end = spaces + 1, first_end or end
+        # Only a whole search leaves out the spaces of an unspaced script.
+        hashed = hashed if byte == SPACE and work.is_unspaced else mix(hashed, byte)
+        end += 1
+    dangles = SEARCHES < kind < ROTATIONS and fact(table, row, TRAITS) & ENDS_ON_STOP_WORD
+    if dangles or end - start > LONGEST_BYTES or work.offer_count == MOST_OFFERS:
+        return
+    # A sign has ended the typed word: `50%` isn't the start of `500`.
+    if work.is_signed and is_letter(byte_at(table, min(end, start + work.line_end - work.partial))):
+        return
+
+    place = _place_of(work, hashed)
+    candidate = work.candidates[place]
+    if standing > candidate.standing:
+        candidate.source, candidate.kind, candidate.row = number, kind, row
+        candidate.start, candidate.end, candidate.standing = start, end, standing
+
+    describe_text(work, generator)
+    at, added = work.offer_count, max(0, end - start - (work.line_end - work.partial))
+    everyone = max(1, weight(table, table.windows - 1, row))
+    work.features[at, features.SHARE] = np.log(np.float32(share))
+    work.features[at, features.VOTERS] = np.log(np.float32(voters - _DISCOUNT))
+    work.features[at, features.FURTHER_WORDS] = min(spaces, 4)
+    work.features[at, features.ADDED] = _LOGS[added]
+    work.features[at, features.ADDS_NOTHING] = added == 0
+    work.features[at, features.ADDS_ONE_BYTE] = added == 1
+    if kind != SEARCHES:
+        work.features[at, features.GOES_ON] = min(1.0, fact(table, row, FOLLOWED) / everyone)
+        work.features[at, features.BOUND] = min(1.0, fact(table, row, PRECEDED) / everyone)
+        work.features[at, features.ENDS] = min(1.0, fact(table, row, ENDED) / everyone)
+    if work.previous < work.previous_end:
+        first_end = first_end or end
+        work.features[at, features.IN_PREVIOUS] = (
+            first_end - start >= _SHORTEST_TOPIC_BYTES
+            and holds_part(
+                work.arena, work.previous, work.previous_end, table, start, first_end, True
+            )
+        )
+    work.offered[at] = place
+    work.offer_count += 1
+
+
+@compiled
+def _place_of(work: Record, hashed: int) -> int:
+    """The candidate with these new words, added if need be. Old slots are told by their owners."""
+    slot = (hashed ^ hashed >> 32) & (2 * MOST_OFFERS - 1)
+    while True:
+        place = work.slots[slot]
+        if place >= work.candidate_count or work.candidates[place].slot != slot:
+            break
+        if work.candidates[place].hash == hashed:
+            return int(place)
+        slot = (slot + 1) & (2 * MOST_OFFERS - 1)
+    place = work.slots[slot] = work.candidate_count
+    candidate = work.candidates[place]
+    candidate.hash, candidate.slot, candidate.standing, candidate.is_listed = hashed, slot, -1, 0
+    work.candidate_count += 1
+    return int(place)

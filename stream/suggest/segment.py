@@ -1,0 +1,244 @@
+"""Every lookup in one segment, over one version of the index."""
+
+from bisect import bisect_left
+from functools import cached_property
+from itertools import takewhile
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from stream.core.gram import ENTITY, QUERY, ZERO_HITS, Gram
+from stream.core.shape import Shape
+from stream.index.compiling import Record
+from stream.index.grams import Grams
+from stream.index.rows import scope_of
+from stream.index.seeded import Seeded
+from stream.index.table import Table
+from stream.suggest import details, labels, models
+from stream.suggest.asking import ask_of, folded_previous, reading_of, source_of, workspace
+from stream.suggest.gate import Gate
+from stream.suggest.kinds import folded_prefix, letter_of
+from stream.suggest.lookup import AS_TYPED, CUT
+from stream.suggest.options import Options, checked_model
+from stream.suggest.results import GramCount, NextWord, Suggestion, Suggestions
+from stream.suggest.trends import Trends
+from stream.suggest.work import DEEPEST, LIVE, SOURCE
+from stream.text.expert_kinds import EXPERT_KINDS
+from stream.text.lexicon import twin_key
+from stream.text.tokenizer import Tokenizer, Typed
+from stream.text.words import close_up
+
+_MOST_KEPT_OPTIONS = 256
+_WORDS_SCREENED = 12
+_decode = msgspec.json.Decoder(Suggestions).decode
+_encode = msgspec.json.Encoder().encode
+
+
+class SegmentLookup:
+    """`window` is a place in a gram's counts."""
+
+    def __init__(
+        self,
+        shape: Shape,
+        segment: str,
+        table: Table,
+        seeded: Seeded | None,
+        gate: Gate,
+        guess_chance: float,
+    ) -> None:
+        self.shape, self.segment, self.floor = shape, segment, table.sizes.floor
+        self.tokenizer = Tokenizer(shape.language_of(segment), shape.syntax_of(segment))
+        self.live, self.seeded = Grams(table, scope_of(segment)), seeded
+        self.gate, self.screen, self.guess_chance = gate, gate.screen, guess_chance
+        self._asks: dict[Options, bytes] = {}
+        # Those of the options whose answer is the compiled lookup's as it stands.
+        self._direct: dict[Options, bytes] = {}
+
+    def suggest_json(self, text: bytes, previous: bytes, options: Options) -> bytes:
+        """The answer of /suggest. Both texts are UTF-8."""
+        ask = self._direct.get(options)
+        if ask is not None and not (self.screen.pins and self._may_be_pinned(text)):
+            space = workspace()
+            if space.asked is not ask:
+                space.use(ask)
+            size = space.suggest(space.work, text, previous, AS_TYPED)
+            if size > 0:
+                return space.answer[:size]
+            query = text.decode()
+            reading = reading_of(query, self.tokenizer.typed(query), self.tokenizer)
+            if reading and not reading.how & CUT:
+                before = previous and folded_previous(previous.decode(), self.tokenizer)
+                return space.run(self.gate, reading.given, before, reading.how)
+        query = text.decode()
+        return _encode(Suggestions(query, self.suggestions(query, previous.decode(), options)))
+
+    def suggest(
+        self, text: str, limit: int = 10, *, previous: str | None = None, **options: Any
+    ) -> list[Suggestion]:
+        """`options` are the other fields of Options."""
+        return self.suggestions(text, previous or "", Options(limit, **options))
+
+    def suggestions(self, text: str, previous: str, options: Options) -> list[Suggestion]:
+        if self.tokenizer.syntax == "expert":
+            from stream.suggest.expert import expert_suggestions
+
+            found = expert_suggestions(self, text, previous, options)
+        else:
+            found = self.plain_suggestions(text, previous, options)
+        if options.highlight:
+            details.highlight(found, text, self.tokenizer.language)
+        if options.categories:
+            details.categorise(found, self)
+        return found
+
+    def plain_suggestions(self, text: str, previous: str, options: Options) -> list[Suggestion]:
+        typed, space = self.tokenizer.typed(text), workspace()
+        reading = reading_of(text, typed, self.tokenizer)
+        if reading is None or (
+            reading.front and self.screen.hidden(close_up(" ".join(typed.words)))
+        ):
+            return []
+        space.use(self._ask(options))
+        before = folded_previous(previous, self.tokenizer)
+        found = _decode(space.run(self.gate, reading.given, before, reading.how)).suggestions
+        if reading.how & CUT:
+            found = [suggestion for suggestion in found if suggestion.source != "fuzzy"]
+            for suggestion in found:
+                suggestion.text = reading.front + suggestion.text
+        if options.explain:
+            details.explain(found, self, space, previous, options)
+        if pinned := self._pinned(typed, options):
+            twins = set(map(self._twin, pinned))
+            found = (pinned + [s for s in found if self._twin(s) not in twins])[: options.limit]
+        return found
+
+    def next_words(
+        self, text: str, limit: int = 10, *, window: int | None = None, model: str | None = None
+    ) -> list[NextWord]:
+        """The likeliest words after `text`, all of whose words are taken as finished."""
+        view = self.live.longest if window is None else window
+        words = self.tokenizer.words(text)
+        context = words[max(0, len(words) - self.shape.order + 1) :]
+        ranked = self._models.ranked_words(checked_model(model), view, context, limit + DEEPEST)
+        if self.screen.blocked(" ".join(words)):
+            return []
+        found: list[NextWord] = []
+        for chance, word, count in ranked:
+            if not self.screen.hidden(close_up(" ".join([*words[-_WORDS_SCREENED:], word]))):
+                found.append(NextWord(self.written("1" + word), count, chance))
+                if len(found) == limit:
+                    break
+        return found
+
+    def trending(
+        self, text: str = "", limit: int = 10, *, window: int | None = None, explain: bool = False
+    ) -> list[Suggestion]:
+        """Rising searches that start with `text`, in the shortest window that shows any."""
+        prefix = self.tokenizer.typed(text).query_prefix
+        for short in range(self.live.longest) if window is None else [window]:
+            shown: dict[str, Suggestion] = {}
+            for trend in self._trends.starting(prefix, short):
+                key = twin_key(trend.gram[1:], self.tokenizer.language)
+                if key not in shown and self._may_trend(trend.gram):
+                    why = trend.reason(self.shape.windows_s[short]) if explain else None
+                    shown[key] = Suggestion(
+                        self.written(trend.gram), trend.count, trend.g2, "query", why=why
+                    )
+                    if len(shown) == limit:
+                        break
+            if shown:
+                return list(shown.values())
+        return []
+
+    def top(
+        self, kind: str, prefix: str = "", limit: int = 10, *, window: int | None = None
+    ) -> list[GramCount]:
+        """The commonest grams of a kind, for the operator: blocks apply, but profanity shows."""
+        start = letter_of(kind, self.shape.order, self.tokenizer) + folded_prefix(
+            kind, prefix, self.tokenizer
+        )
+        view = self.live.longest if window is None else window
+        for depth in (limit + DEEPEST, self.live.table.sizes.rows):
+            ranked = self.live.top(start, view, depth)
+            shown = [pair for pair in ranked if not self.screen.blocked(pair[0][1:])][:limit]
+            if len(shown) == limit or len(ranked) < depth:
+                break
+        return [self._gram_count(gram, count) for gram, count in shown]
+
+    def written(self, gram: Gram) -> str:
+        """A live gram's text as most of its voters wrote it."""
+        return labels.written_text(self._source, self.live.table, gram) or self.tokenizer.display(
+            gram[1:]
+        )
+
+    @cached_property
+    def _source(self) -> Record:
+        return np.array([source_of(self.live, self.live.longest, LIVE)], SOURCE)[0]
+
+    @cached_property
+    def _models(self) -> models.Models:
+        return models.Models(self.live)
+
+    @cached_property
+    def _trends(self) -> Trends:
+        return Trends(self.live)
+
+    def _ask(self, options: Options) -> bytes:
+        if options not in self._asks:
+            if len(self._asks) > _MOST_KEPT_OPTIONS:
+                self._asks, self._direct = {}, {}
+            self._asks[options] = ask = ask_of(
+                self.shape,
+                self.live,
+                self.seeded,
+                self.gate,
+                self.tokenizer,
+                self.guess_chance,
+                options,
+            )
+            if self.tokenizer.syntax == "plain" and not (
+                options.explain or options.highlight or options.categories
+            ):
+                self._direct[options] = ask
+        return self._asks[options]
+
+    def _pins_from(self, prefix: str) -> list[tuple[str, str]]:
+        pins = self.screen.pins
+        places = range(bisect_left(pins, (prefix,)), len(pins))
+        return list(takewhile(lambda pin: pin[0].startswith(prefix), map(pins.__getitem__, places)))
+
+    def _may_be_pinned(self, text: bytes) -> bool:
+        return bool(self._pins_from(self.tokenizer.typed(text.decode()).query_prefix))
+
+    def _pinned(self, typed: Typed, options: Options) -> list[Suggestion]:
+        if not self.screen.pins or options.entity_type is not None:
+            return []
+        view = self.live.longest if options.window is None else options.window
+        why = "Pinned by the operator." if options.explain else None
+        pinned = [
+            Suggestion(text, self.live.count(QUERY + folded, view), 1.0, "pinned", why=why)
+            for folded, text in dict(self._pins_from(typed.query_prefix)).items()
+            if not self.screen.blocked(folded)
+            and (options.category is None or options.category in details.categories_of(text, self))
+        ]
+        return sorted(pinned, key=lambda suggestion: suggestion.text)
+
+    def _twin(self, suggestion: Suggestion) -> str:
+        return twin_key(" ".join(self.tokenizer.words(suggestion.text)), self.tokenizer.language)
+
+    def _may_trend(self, search: Gram) -> bool:
+        text, longest = search[1:], self.live.longest
+        return not (
+            self.screen.hidden(text)
+            or self.live.count(ZERO_HITS + text, longest) > self.live.count(search, longest)
+            or any(word in self.gate.non_words for word in text.split(" "))
+        )
+
+    def _gram_count(self, gram: Gram, count: int) -> GramCount:
+        if gram[0] == ENTITY:
+            text, _, entity_type = gram[1:].partition("\t")
+            return GramCount(self.tokenizer.display(text), count, entity_type)
+        if gram[0] in EXPERT_KINDS.values():
+            return GramCount(gram[1:], count)
+        return GramCount(self.written(gram), count)
