@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from consumers.cli.options import Command, json_option, segment_option
 from consumers.cli.output import note, print_csv, print_json, print_table
-from consumers.cli.stores import Also, live_index, index_of_rows, nothing_more
+from consumers.cli.stores import Also, index_of_rows, live_index, nothing_more
 from consumers.logs import printable
 from stream.core.errors import QuerygramError
 from stream.core.search import DEFAULT_SEGMENT, Drop, Search

@@ -76,9 +76,7 @@ def seed(
         totals: Counter[str] = Counter()
         for own in list(makers):
             built = makers.pop(own).seed(store.clock_ms())
-            await seeds.save_seed(
-                store.connection, own_name, own, built.rows, msgspec.msgpack.encode(built)
-            )
+            await store.save_seed(own_name, own, built.rows, msgspec.msgpack.encode(built))
             totals.update(rows=built.rows, hidden=built.hidden_rows, grams=built.grams)
         return {"name": own_name, **totals}
 

@@ -138,9 +138,9 @@ class Builder:
         wanted: dict[str, _Origin] = {}
         for segment, own in infos.items():
             known = self._seeds.get(segment)
-            origin = own, shape, floor
-            if not known or known[0][0] != origin or (known[1].is_fading and known[0][1] != step):
-                wanted[segment] = origin, step
+            made_of = own, shape, floor
+            if not known or known[0][0] != made_of or (known[1].is_fading and known[0][1] != step):
+                wanted[segment] = made_of, step
 
         async def load() -> dict[str, tuple[_Origin, Seeded]]:
             return {
@@ -155,7 +155,7 @@ class Builder:
     def _share(self, seeded: Seeded) -> tuple[Seeded, SeedParts]:
         """The builder then reads the files too, and lets go of its own copy."""
         table = self._publisher.add(seeded.table.memory)
-        catalogue = seeded.catalogue and self._publisher.add(seeded.catalogue.memory)
+        catalogue = self._publisher.add(seeded.catalogue.memory) if seeded.catalogue else None
         parts = SeedParts(table, catalogue, seeded.category_names, seeded.is_fading)
         return seeded._replace(
             table=Table(mapped(self._folder / table.name)), catalogue=None

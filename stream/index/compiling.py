@@ -15,10 +15,12 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import cgutils, types
+from numba.core import cgutils as _cgutils
+from numba.core import types
 from numba.extending import intrinsic, register_jitable
 
 log = logging.getLogger(__name__)
+cgutils: Any = _cgutils
 
 # An element of a structured array. In compiled code its fields are attributes.
 Record: TypeAlias = Any
@@ -26,6 +28,9 @@ Array: TypeAlias = np.typing.NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"no_cfunc_wrapper": True, "error_model": "numpy"}
+
+# For compiled code: Numba would compile a function again for each narrower type of number.
+int64 = cast(Callable[[Any], int], np.int64)
 
 # An array's address and its number of items.
 PLACE = np.dtype((np.int64, 2))
@@ -49,7 +54,7 @@ numba.config.CACHE_DIR = str(CACHE_FOLDER)  # type: ignore[attr-defined]
 
 def compiled(function: Function) -> Function:
     """A function that only compiled code calls."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))  # type: ignore[no-untyped-call]
+    return register_jitable(**_OPTIONS)(function)
 
 
 class Entry:
@@ -100,6 +105,11 @@ def place_of(array: Array) -> tuple[int, int]:
     return array.__array_interface__["data"][0], array.size
 
 
+def _intrinsic(typing: Callable[..., Any]) -> Callable[..., Any]:
+    """Its callers don't pass the first argument of `typing`."""
+    return cast(Callable[..., Any], intrinsic(typing))
+
+
 def column(field: str, item: Any) -> Callable[[Record], Array]:
     """For compiled code: the array whose PLACE a record holds in a field."""
     array_type = types.Array(numba.from_dtype(np.dtype(item)), 1, "C")
@@ -122,10 +132,10 @@ def column(field: str, item: Any) -> Callable[[Record], Array]:
 
         return array_type(record), generate
 
-    return cast(Callable[[Record], Array], intrinsic(typing))  # type: ignore[no-untyped-call]
+    return _intrinsic(typing)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
 def eight_bytes(_: Any, text: Any, at: Any) -> Any:
     """For compiled code: `text[at : at + 8]` as a number that sorts as the bytes do."""
 
@@ -138,7 +148,7 @@ def eight_bytes(_: Any, text: Any, at: Any) -> Any:
     return types.uint64(text, types.int64), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
 def copy_bytes(_: Any, target: Any, at: Any, source: Any, start: Any, size: Any) -> Any:
     """For compiled code: `target[at : at + size] = source[start : start + size]`, but quicker."""
 

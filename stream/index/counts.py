@@ -84,7 +84,7 @@ class LiveCounts:
         return names
 
     def _forget_waiting(self) -> None:
-        # For each key: its gram's place in the columns, its traits, and whether it is the gram's own.
+        # For each key: its gram's column, its traits, and whether it is the gram's own.
         self._waiting: dict[str, tuple[int, int, bool]] = {}
         self._columns = [np.zeros((2 * len(self._bonuses), 0), np.int64)]
         self._grams_waiting = 0

@@ -98,7 +98,7 @@ class Publisher:
         self._kept: set[str] = set()
 
     def room_for_table(self, size: int) -> Array:
-        """Memory in a file that no reader uses. One that comes late will find its checksum wrong."""
+        """Memory in a file that no reader uses. A late one will find its checksum wrong."""
         for name in [name for name in self._tables if name != self._latest]:
             memory = self._tables.pop(name)
             with suppress(FileNotFoundError):

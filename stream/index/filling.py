@@ -3,7 +3,7 @@
 import numpy as np
 
 from stream.core.gram import MAX_ORDER, QUERY, WRITTEN
-from stream.index.compiling import Array, Record, compiled, copy_bytes, entry
+from stream.index.compiling import int64, Array, Record, compiled, copy_bytes, entry
 from stream.index.layout import (
     A_TABLE,
     BLOCK,
@@ -77,11 +77,11 @@ def seek_links(table: Record, links: Array) -> None:
     for row in range(table.rows):
         if links[0, row] != UNSOUGHT and links[1, row] != UNSOUGHT:
             continue
-        key, end = np.int64(starts(table)[row]), np.int64(starts(table)[row + 1]) - 1
+        key, end = int64(starts(table)[row]), int64(starts(table)[row + 1]) - 1
         if row >= high:
             depth = _next_byte(table, key, end, _SCOPE_END, 1) + 1 - key
             low, high = narrow(table, 0, table.rows, 0, table, key, key + depth)
-        start, kind = key + depth + 1, np.int64(text(table)[key + depth])
+        start, kind = key + depth + 1, int64(text(table)[key + depth])
         last_space = _next_byte(table, end - 1, start - 1, SPACE, -1)
         links[0, row] = links[1, row] = NO_LINK
         if _WORD < kind < _WORD + MAX_ORDER:

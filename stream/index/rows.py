@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix
 
 from stream.core.gram import CATEGORY, MAX_ORDER, QUERY, WRITTEN, Gram
 from stream.core.search import DEFAULT_SEGMENT
@@ -65,8 +66,8 @@ class RowMaker:
         plural = 0
         if last.isalpha():
             # A final y is compared as an i, as in `lady` and `ladies`.
-            same = commonprefix([last.replace("y", "i"), self._singular(last)])
-            plural = len(last[len(same) :].encode()) if same else 0
+            same = Prefix.similarity(last.replace("y", "i"), self._singular(last))
+            plural = len(last[same:].encode()) if same else 0
         return min(plural, PLURAL_BYTES) | ENDS_ON_STOP_WORD * (word in self._stop_words)
 
     def _singular(self, word: str) -> str:

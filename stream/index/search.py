@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.index.compiling import Array, Record, compiled, eight_bytes, entry
+from stream.index.compiling import int64, Array, Record, compiled, eight_bytes, entry
 from stream.index.layout import (
     A_TABLE,
     BLOCK,
@@ -95,13 +95,13 @@ def find(
 @compiled
 def weight(table: Record, view: int, row: int) -> int:
     """0 where a window is under the floor: there, fewer people must not move anything."""
-    value = np.int64(weights(table)[view * table.rows + row])
+    value = int64(weights(table)[view * table.rows + row])
     return int(value) if value >= table.floor else 0
 
 
 @compiled
 def fact(table: Record, row: int, which: int) -> int:
-    return int(np.int64(facts(table)[row * (PREDECESSORS + table.windows) + which]))
+    return int64(facts(table)[row * (PREDECESSORS + table.windows) + which])
 
 
 @compiled
@@ -159,7 +159,7 @@ def locate(table: Record, others: Record, places: Array, found: Array) -> None:
     """For each key of `others`, the row that it has or would take, and whether it has it."""
     low = 0
     for other in range(others.rows):
-        start, end = np.int64(starts(others)[other]), np.int64(starts(others)[other + 1]) - 1
+        start, end = int64(starts(others)[other]), int64(starts(others)[other + 1]) - 1
         low, high = narrow(table, low, table.rows, 0, others, start, end)
         places[other] = low
         found[other] = low < high and text(table)[starts(table)[low] + end - start] == 0

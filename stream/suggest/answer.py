@@ -3,7 +3,7 @@
 import numpy as np
 
 from stream.core.gram import QUERY
-from stream.index.compiling import Record, compiled, copy_bytes
+from stream.index.compiling import int64, Record, compiled, copy_bytes
 from stream.index.layout import HAS_FORM, SPACE, TRAITS, starts, text
 from stream.index.search import fact, weight
 from stream.suggest.labels import written
@@ -57,7 +57,7 @@ def close_answer(work: Record) -> int:
 def write_line(
     work: Record, line: Record, candidate: Record, chance: float, label: int, label_end: int
 ) -> None:
-    source, is_first = work.ask.sources[line.source], np.int64(work.listed_count == 0)
+    source, is_first = work.ask.sources[line.source], int64(work.listed_count == 0)
     at = copy_bytes(answer(work), work.answer_size, _TEXT, is_first, len(_TEXT) - is_first)
     at = _write_text(work, at, line, candidate)
     at = copy_bytes(answer(work), at, _COUNT, 0, len(_COUNT))
@@ -128,7 +128,7 @@ def _write_text(work: Record, at: int, line: Record, candidate: Record) -> int:
 def _write_escaped(work: Record, at: int, source: Record, start: int, end: int) -> int:
     for place in range(start, min(end, start + LONGEST_FORM_BYTES)):
         byte = byte_at(source, place)
-        if byte == _QUOTE or byte == _BACKSLASH:
+        if (byte == _QUOTE) | (byte == _BACKSLASH):
             answer(work)[at], at = _BACKSLASH, at + 1
         answer(work)[at], at = max(byte, SPACE), at + 1
     return at
@@ -140,5 +140,5 @@ def _write_number(work: Record, at: int, number: int, digits: int) -> int:
     while number >= 10 or size < digits:
         size, number = size + 1, number // 10
     for place in range(at + size - 1, at - 1, -1):
-        answer(work)[place], rest = ord("0") + np.int64(rest % np.uint64(10)), rest // np.uint64(10)
+        answer(work)[place], rest = ord("0") + int64(rest % np.uint64(10)), rest // np.uint64(10)
     return at + size

@@ -19,6 +19,7 @@ from stream.suggest.work import (
 # Fewer bytes are inside too many searches to mean any.
 _SHORTEST_BYTES = 3
 _MOST_PARTS = 8
+_LONGEST_STOP_WORD = 5
 
 
 @compiled
@@ -72,7 +73,8 @@ def _rarest_part(work: Record, source: Record) -> tuple[int, int]:
                 low, high, depth = source.low[kind], source.high[kind], source.depth[kind]
                 low, high = narrow(source.table, low, high, depth, work.arena, start, end)
                 rows += high - low
-            if rows < fewest:
+            # A short part may be a stop word, by which no search is found.
+            if rows < fewest and (rows or end - start > _LONGEST_STOP_WORD):
                 fewest, rarest = rows, (start, end if rows else start)
         start = end + 1
     return rarest

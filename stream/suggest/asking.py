@@ -94,14 +94,15 @@ class Reading(NamedTuple):
 
 
 def reading_of(text: str, typed: Typed, tokenizer: Tokenizer) -> Reading | None:
-    """None if even its last word is too long to look up."""
+    """None if even its last words are too long to look up."""
     how = lookup.READ | lookup.SIGNED * bool(typed.sign)
     words, front, head = typed.words, "", typed.head(len(typed.words)) if typed.spans else ""
     line, whole = " ".join([*words, typed.partial]).encode(), typed.query_prefix.encode()
     if max(len(line), len(text)) > layout.LONGEST_BYTES:
         how |= lookup.CUT
-        line = whole = " ".join([*words[1 - MAX_ORDER :], typed.partial]).encode()
-        if len(line) > layout.LONGEST_BYTES:
+        ends = (" ".join([*words[first:], typed.partial]).encode() for first in range(1 - MAX_ORDER, 0))
+        line = whole = next((end for end in ends if len(end) <= layout.LONGEST_BYTES), b"")
+        if not line:
             return None
         front = typed.head(len(words) - 1) if words else head
         text, head = "", head[len(front) :]

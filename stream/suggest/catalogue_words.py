@@ -3,7 +3,7 @@
 import numpy as np
 
 from stream.index.catalogue import categories, numbers, posting_starts, postings, row_starts, words
-from stream.index.compiling import Record, compiled
+from stream.index.compiling import int64, Record, compiled
 from stream.index.search import find, narrow
 from stream.suggest import scorer
 from stream.suggest.offers import offer
@@ -138,7 +138,7 @@ def _tally_words(work: Record, held: int, low: int, high: int, depth: int) -> in
         read += row_starts(catalogue)[row + 1] - row_starts(catalogue)[row]
         if read > _READ_WORDS * depth * (1 if rows >= depth else 4):
             return rows or -1
-    return rows or -np.int64(tried < end - start)
+    return rows or -int64(tried < end - start)
 
 
 @compiled

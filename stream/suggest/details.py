@@ -6,7 +6,7 @@ from itertools import accumulate
 from os.path import commonprefix
 from typing import TYPE_CHECKING
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from stream.core.gram import CATEGORY, QUERY
 from stream.core.shape import format_window
@@ -106,7 +106,7 @@ def categories_of(line: str, lookup: "SegmentLookup") -> list[str]:
 def highlight(found: list[Suggestion], text: str, language: str) -> None:
     typed = _parts(without_markup(text)[-_MOST_HIGHLIGHTED_CHARS:], language)
     for suggestion in found:
-        start = len(commonprefix([text, suggestion.text]))
+        start = Prefix.similarity(text, suggestion.text)
         if start == len(text):
             suggestion.matches = [(0, size)] if (size := len(text.rstrip())) else []
         else:
@@ -120,7 +120,8 @@ def highlight(found: list[Suggestion], text: str, language: str) -> None:
 def _parts(text: str, language: str) -> list[tuple[list[int], str]]:
     """Each run of letters, folded, with the place in the text of each of its folded letters."""
     parts: list[tuple[list[int], str]] = []
-    places, run = [], ""
+    places: list[int] = []
+    run = ""
     for place, character in enumerate(text + " "):
         folded = fold(character, language)
         if folded.isalnum() or (run and unicodedata.category(character)[0] == "M"):

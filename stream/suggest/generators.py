@@ -3,7 +3,7 @@
 import numpy as np
 
 from stream.index.compiling import Record, compiled
-from stream.index.layout import PREDECESSORS, SPACE
+from stream.index.layout import IS_PUBLIC, PREDECESSORS, SPACE, TRAITS
 from stream.index.search import fact, find, mass, narrow, weight
 from stream.suggest import scorer
 from stream.suggest.offers import next_heaviest, offer, start_heaviest
@@ -19,6 +19,10 @@ from stream.suggest.work import (
     TITLES,
     byte_at,
 )
+
+# However large their counts, the seeds' grams in a range together weigh as this many voters, and
+# some more for each gram. So live searches overtake them.
+_SEED_VOTERS, _SEED_VOTERS_PER_GRAM = 3, 0.2
 
 
 @compiled
@@ -89,7 +93,8 @@ def _offer_range(
             continue
         table, total = source.table, live_mass
         if source.group != LIVE:
-            total = mass(table, source.rank_view, low, high)
+            worth = _SEED_VOTERS + _SEED_VOTERS_PER_GRAM * (high - low)
+            total = int(mass(table, source.rank_view, low, high) * (1 + live_voters / worth))
             work.evidence = max(evidence, np.log1p(live_voters))
         # Kneser-Ney weighs a shorter context's words by the different words that they follow.
         by_predecessors = ask.model == KNESER_NEY and standing < REAL and number == 0
@@ -108,6 +113,8 @@ def _offer_range(
                 else weight(table, source.rank_view, row)
             )
             count = weight(table, source.count_view, row)
+            if source.group != LIVE and not fact(table, row, TRAITS) & IS_PUBLIC:
+                count = min(count, _SEED_VOTERS)
             lists = source.group * scorer.LISTS + generator
             offer(work, lists, number, kind, row, skip, standing, own / total, count)
         else:

@@ -6,6 +6,7 @@ from stream.index.search import fact, find, weight
 from stream.suggest.answer import write_line
 from stream.suggest.gate import gives_up, may_show, next_unit
 from stream.suggest.labels import entity_type, finds_nothing
+from stream.suggest.typos import UNFINISHED
 from stream.suggest.work import (
     ASSEMBLED,
     ELSEWHERE,
@@ -31,21 +32,24 @@ _AS_TYPED = 1e-4
 
 
 @compiled
-def weed(work: Record, count: int) -> None:
+def weed(work: Record, count: int, prior: float) -> None:
     """Take the chance from candidates that aren't shown, whatever their text."""
-    typed, has_catalogue = work.line_end - work.partial, work.ask.catalogue.rows > 0
+    typed = work.line_end - work.partial
+    no_guesses = work.ask.catalogue.rows > 0 or work.ask.guess_chance >= 1
     for place in range(count):
         candidate = work.candidates[place]
-        unlikely = (
-            has_catalogue
-            or work.ask.guess_chance >= 1
-            or work.chances[place] < work.ask.guess_chance
-        )
-        as_typed = candidate.end - candidate.start == typed and not work.is_corrected
-        if (candidate.standing == GUESS and unlikely) or (as_typed and candidate.standing < REAL):
-            work.chances[place] = 0
+        as_typed = candidate.end - candidate.start == typed
+        if as_typed and work.is_corrected and (candidate.standing == REAL or work.near_count):
+            # The scorer knows only unfinished text, and a correction is mostly a whole word.
+            work.chances[place] = (
+                prior * candidate.share / (candidate.share + UNFINISHED * (1 - candidate.share))
+            )
         elif as_typed:
-            work.chances[place] *= _AS_TYPED
+            work.chances[place] *= _AS_TYPED * (candidate.standing == REAL)
+        if candidate.standing == GUESS and (
+            no_guesses or work.chances[place] < work.ask.guess_chance
+        ):
+            work.chances[place] = 0
 
 
 @compiled
@@ -88,6 +92,7 @@ def _list(work: Record, place: int, rivals_end: int, chance: float) -> bool:
     line.twin = _twin(arena, start, end - (fact(table, candidate.row, TRAITS) & PLURAL_BYTES))
     for other in range(work.listed_count):
         if work.listed[other].twin == line.twin:
+            candidate.is_listed = True
             return False
     if candidate.kind != SEARCHES:
         _settle_standing(work, line, candidate)
@@ -197,17 +202,19 @@ def _gives_way(work: Record, candidate: Record, rivals_end: int) -> bool:
 
 @compiled
 def _is_muddled(work: Record, start: int, new_words: int, end: int, first_elsewhere: int) -> bool:
-    """Whether a line repeats a typed word, or is a whole search's words in another order."""
+    """Whether a line repeats a typed word, or is a whole search but for order or signs."""
     arena, at = work.arena, new_words
     while at < end:
         stop = part_end(arena, at, end)
-        if at < stop and holds_part(arena, start, new_words, arena, at, stop, True):
+        singular = stop - (stop - at > 3 and byte_at(arena, stop - 1) == ord("s"))
+        if at < stop and holds_part(arena, start, new_words, arena, at, singular, True):
             return True
         at = stop + 1
     own = _bag(arena, start, end) if first_elsewhere < work.candidate_count else 0
     for place in range(first_elsewhere, work.candidate_count):
         other = work.candidates[place]
-        if own == _bag(work.ask.sources[other.source].table, other.start, other.end):
+        table = work.ask.sources[other.source].table
+        if own == _bag(table, other.start, other.end) or _twin(arena, start, end) == _twin(table, other.start, other.end):
             return True
     return False
 

@@ -10,7 +10,7 @@ from stream.suggest.corrections import correct_finished_words, replace, weigh_by
 from stream.suggest.generators import offer_grams, offer_previous
 from stream.suggest.listing import FIRST_PAGE, list_best, weed
 from stream.suggest.offers import describe_text
-from stream.suggest.typos import find_near, is_known
+from stream.suggest.typos import find_near, find_swapped, is_known
 from stream.suggest.work import (
     DEEPEST,
     LONGEST_BYTES,
@@ -34,6 +34,7 @@ AS_TYPED, READ, CUT, UNSPACED, SIGNED = 0, 1, 2, 4, 8
 _PAGES = ((12, FIRST_PAGE), (36, 30), (DEEPEST, MAX_LIMIT))
 # A correction's lines are listed down to this share of the chance of the next correction.
 _NEXT_READING = 0.3
+_FEW_LINES = 3
 
 
 @entry(new_record(WORK), b"", b"", 0)
@@ -43,11 +44,11 @@ def suggest(work: Record, typed: bytes, previous: bytes, how: int) -> int:
     work.listed_count = work.doubt_count = work.hidden_count = work.is_corrected = 0
     if not work.is_unspaced:
         correct_finished_words(work)
+    work.near_count = 0
     _complete(work, 1.0, 0.0)
 
     if work.listed_count < work.ask.limit:
         line, start, end = work.line, work.partial, work.line_end
-        work.near_count = 0
         if work.is_unspaced:
             # Where words end is a guess in these scripts, so whole searches are compared.
             line, start, end, work.words = work.whole, work.whole, work.whole_end, 0
@@ -55,6 +56,8 @@ def suggest(work: Record, typed: bytes, previous: bytes, how: int) -> int:
                 find_near(work, SEARCHES, start, end, False)
         elif end - start > 2 and not is_known(work, start, end, False):
             find_near(work, WORDS, start, end, False)
+        elif work.listed_count < _FEW_LINES and not work.words:
+            find_swapped(work, start, end)
         weigh_by_context(work)
         while work.listed_count < work.ask.limit:
             best, second = _likeliest_reading(work)
@@ -85,7 +88,7 @@ def _complete(work: Record, prior: float, least: float) -> None:
         starting, offers = work.candidate_count, work.offer_count
         describe_text(work, scorer.NO_LINE)
         scorer.score(work, 0, 0, prior)
-        weed(work, starting)
+        weed(work, starting, prior)
         is_last = depth == DEEPEST or not work.has_more or least > 0
         if is_last and not least:
             offer_any_order(work, depth)

@@ -34,7 +34,7 @@ class Models:
     def ranked_words(
         self, model: str, window: int, context: Sequence[str], limit: int
     ) -> Iterator[tuple[float, str, int]]:
-        """Each word's probability, the word, and the count of its longest n-gram; likeliest first."""
+        """A probability, its word, and the count of the word's longest n-gram; likeliest first."""
         levels = list(self._levels(model, window, context))
         if not levels:
             return
@@ -85,8 +85,8 @@ class Models:
                 share *= BACKOFF
 
     def _counts(self, prefix: str, window: int, by_predecessors: bool) -> tuple[int, Array]:
-        """Only n-grams at the floor are predecessors, so `a pills` and `b pills` from one user do
-        nothing for `pills`. The start of a search and all words under the floor are one more."""
+        """Only n-grams at the floor are predecessors, so one user's `a pills` and `b pills` do
+        nothing for `pills`. A search's start and all words under the floor are one more."""
         low, high = self._grams.span(prefix)
         counts = self._grams.weights(low, high, window)
         if by_predecessors:
@@ -94,7 +94,7 @@ class Models:
         return low, counts
 
     def _discounts_of(self, kind: str, window: int, by_predecessors: bool) -> Sequence[float]:
-        """Estimated from the rarest counts, where the floor leaves any and the estimate is sound."""
+        """From the rarest counts, where the floor leaves any and the estimate is sound."""
         key = kind, window, by_predecessors
         if key not in self._discounts:
             n = np.bincount(self._counts(*key)[1].clip(max=5), minlength=5).tolist()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.index.compiling import Record, compiled
+from stream.index.compiling import int64, Record, compiled
 from stream.index.layout import (
     ENDED,
     ENDS_ON_STOP_WORD,
@@ -26,12 +26,13 @@ from stream.suggest.work import (
     holds_part,
     is_letter,
     mix,
+    part_end,
 )
 
 # Taken off every count, since the rarest grams are seen again less often than their counts say.
 _DISCOUNT = 0.7
 _LOGS = np.log1p(np.arange(LONGEST_BYTES + 1), dtype=np.float32)
-_SHORTEST_TOPIC_BYTES = 3
+_SHORTEST_TOPIC_BYTES = 4
 
 
 @compiled
@@ -90,11 +91,10 @@ def offer(
     source = work.ask.sources[number]
     table = source.table
     start = starts(table)[row] + source.depth[kind] + skip
-    end, hashed, spaces, first_end = start, np.int64(standing == ELSEWHERE), 0, 0
+    end, hashed, spaces = start, int64(standing == ELSEWHERE), 0
     while byte_at(table, end) > TAB:
         byte = byte_at(table, end)
-        if byte == SPACE:
-            spaces, first_end = spaces + 1, first_end or end
+        spaces += byte == SPACE
         # Only a whole search leaves out the spaces of an unspaced script.
         hashed = hashed if byte == SPACE and work.is_unspaced else mix(hashed, byte)
         end += 1
@@ -107,6 +107,7 @@ def offer(
 
     place = _place_of(work, hashed)
     candidate = work.candidates[place]
+    candidate.share = share if candidate.standing < 0 else max(candidate.share, share)
     if standing > candidate.standing:
         candidate.source, candidate.kind, candidate.row = number, kind, row
         candidate.start, candidate.end, candidate.standing = start, end, standing
@@ -124,14 +125,13 @@ def offer(
         work.features[at, features.GOES_ON] = min(1.0, fact(table, row, FOLLOWED) / everyone)
         work.features[at, features.BOUND] = min(1.0, fact(table, row, PRECEDED) / everyone)
         work.features[at, features.ENDS] = min(1.0, fact(table, row, ENDED) / everyone)
-    if work.previous < work.previous_end:
-        first_end = first_end or end
-        work.features[at, features.IN_PREVIOUS] = (
-            first_end - start >= _SHORTEST_TOPIC_BYTES
-            and holds_part(
-                work.arena, work.previous, work.previous_end, table, start, first_end, True
-            )
-        )
+    while start < end and work.previous < work.previous_end:
+        stop = part_end(table, start, end)
+        if stop - start >= _SHORTEST_TOPIC_BYTES and holds_part(
+            work.arena, work.previous, work.previous_end, table, start, stop, True
+        ):
+            work.features[at, features.IN_PREVIOUS] = 1
+        start = stop + 1
     work.offered[at] = place
     work.offer_count += 1
 

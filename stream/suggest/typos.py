@@ -15,10 +15,11 @@ LONGEST_TYPO = 40
 # The odds of a slip. A letter too many, and a wrong first letter, are rarer than the others.
 _EDIT, _RARER = 0.01, 0.5
 # What a longer word weighs, beside one that the corrected text is whole.
-_UNFINISHED = 0.1
+UNFINISHED = 0.1
 _MOST_STEPS = 4_000
-# What the walk has done on its way to a range.
-_PLAIN, _UNUSUAL = 0, 1
+_SHORTEST_SWAPPED, _FAR_COMMONER = 5, 20
+# The sort of edits on the way to a range. A swap of the last two letters leaves none unknown.
+_PLAIN, _UNUSUAL, _SWAPPED_LAST = 0, 1, 2
 
 
 @compiled
@@ -68,6 +69,42 @@ def find_near(work: Record, kind: int, start: int, end: int, whole: bool) -> Non
 
 
 @compiled
+def find_swapped(work: Record, start: int, end: int) -> None:
+    """As `find_near` for a text that begins some rare word: far commoner ones, but for a swap."""
+    live, work.near_count = work.ask.sources[0], 0
+    table, top = live.table, live.depth[WORDS]
+    low, high, at = live.low[WORDS], live.high[WORDS], start
+    if letters_of(work, start, end) < _SHORTEST_SWAPPED:
+        return
+    while low < high and at < end:
+        after, depth = _letter_end(work.arena, at), top + at - start
+        if after < end:
+            first, last, second = _swapped(work, table, low, high, depth, at)
+            first, last = narrow(table, first, last, depth + second - at, work.arena, second, end)
+            _note(work, 0, top, first, last, top + end - start, 1.0, True)
+        low, high = narrow(table, low, high, depth, work.arena, at, after)
+        at = after
+    if work.near_count and work.near[0].chance < _FAR_COMMONER * mass(
+        table, live.rank_view, low, high
+    ):
+        work.near_count = 0
+    if work.near_count and is_known(work, start, end, True):
+        work.near_count = 0
+
+
+@compiled
+def _swapped(
+    work: Record, table: Record, low: int, high: int, depth: int, at: int
+) -> tuple[int, int, int]:
+    """The rows that go on with the next two typed letters swapped, and where those end."""
+    after = _letter_end(work.arena, at)
+    second = _letter_end(work.arena, after)
+    low, high = narrow(table, low, high, depth, work.arena, after, second)
+    low, high = narrow(table, low, high, depth + second - after, work.arena, at, after)
+    return low, high, second
+
+
+@compiled
 def _letter_end(source: Record, at: int) -> int:
     byte = byte_at(source, at)
     return at + 1 + (byte >= 0xC0) + (byte >= 0xE0) + (byte >= 0xF0)
@@ -89,7 +126,7 @@ def _walk(
         at, edits, sort = work.stack[size, 3], work.stack[size, 4], work.stack[size, 5]
         if edits == reach:
             low, high = narrow(table, low, high, depth, arena, at, end)
-            odds = _EDIT**edits * (_RARER if sort else 1.0)
+            odds = _EDIT**edits * (_RARER if sort == _UNUSUAL else 1.0)
             # Any word would do for a wrong last letter, so only a whole one is taken.
             _note(
                 work,
@@ -99,7 +136,7 @@ def _walk(
                 high,
                 depth + end - at,
                 odds,
-                whole or at == end and sort < 2,
+                whole or at == end and sort != _SWAPPED_LAST,
             )
             continue
         after = min(_letter_end(arena, at), end)
@@ -112,11 +149,16 @@ def _walk(
         if at < end:
             size = _push(work, size, low, high, depth, after, edits + 1, _UNUSUAL)
         if after < end:
-            second = _letter_end(arena, after)
-            first, last = narrow(table, low, high, depth, arena, after, second)
-            first, last = narrow(table, first, last, depth + second - after, arena, at, after)
+            first, last, second = _swapped(work, table, low, high, depth, at)
             size = _push(
-                work, size, first, last, depth + second - at, second, edits + 1, 2 * (second == end)
+                work,
+                size,
+                first,
+                last,
+                depth + second - at,
+                second,
+                edits + 1,
+                _SWAPPED_LAST if second == end else sort,
             )
         # Thousands of letters can start a word in some scripts.
         if at == start and (reach > 1 or byte_at(arena, at) >= 0xE4):
@@ -183,7 +225,7 @@ def _note(
     exact = weight(table, source.rank_view, low) if byte_at(table, end) == 0 else 0
     longer = 0 if whole else mass(table, source.rank_view, low, high) - exact
     exact *= not is_non_word(work.ask, table, start, end)
-    chance = odds * (exact + _UNFINISHED * longer)
+    chance = odds * (exact + UNFINISHED * longer)
     if not chance:
         return
     place = 0

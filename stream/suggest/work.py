@@ -3,7 +3,7 @@
 import numpy as np
 
 from stream.index.catalogue import CATALOGUE
-from stream.index.compiling import PLACE, Record, column, compiled, copy_bytes, new_record
+from stream.index.compiling import int64, PLACE, Record, column, compiled, copy_bytes, new_record
 from stream.index.layout import SPACE, TABLE, text
 
 MAX_LIMIT = 100
@@ -66,7 +66,9 @@ ASK = np.dtype(
 )
 
 # A way to finish the text: the end of a row's gram, from `start` to `end` in its table's text.
-CANDIDATE = np.dtype(_numbers("source kind row start end standing is_listed hash slot"))
+CANDIDATE = np.dtype(
+    [*_numbers("source kind row start end standing is_listed hash slot"), ("share", np.float64)]
+)
 # A line in the answer. `start` and `end` are its folded text in the arena.
 LISTED = np.dtype(_numbers("source kind row start end standing corrected twin"))
 # What a mistyped text may stand for, from `start` to `end` in a source's text.
@@ -140,7 +142,7 @@ def mix(hashed: int, byte: int) -> int:
 
 @compiled
 def byte_at(source: Record, at: int) -> int:
-    return int(np.int64(text(source)[at]))
+    return int64(text(source)[at])
 
 
 @compiled
@@ -161,14 +163,15 @@ def part_end(source: Record, at: int, end: int) -> int:
 def holds_part(
     source: Record, at: int, end: int, other: Record, start: int, stop: int, whole: bool
 ) -> bool:
-    """Whether a text has a part that is another's bytes or, unless `whole`, starts with them."""
+    """Whether a part of a text starts with another's bytes; if `whole`, with at most an s more."""
     size = stop - start
     while at + size <= end:
         same = 0
         while same < size and byte_at(source, at + same) == byte_at(other, start + same):
             same += 1
         after = part_end(source, at + same, end)
-        if same == size and (after == at + size or not whole):
+        is_plural = after == at + size + 1 and size > 2 and byte_at(source, after - 1) == ord("s")
+        if same == size and (not whole or after == at + size or is_plural):
             return True
         at = after + 1
     return False

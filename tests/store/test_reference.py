@@ -110,7 +110,7 @@ async def test_each_segment_slides_by_itself_in_one_batch(embedded_url, tmp_path
 
         async def counts():
             lookups = [await counter.lookup(name) for name in ("default", "shop", "library")]
-            return [lookup.index.all_counts().get("qsofa") for lookup in lookups]
+            return [lookup.live.all_counts().get("qsofa") for lookup in lookups]
 
         assert await counts() == [(3, 3), (0, 4), (5, 5)]
         await counter.wait(35)

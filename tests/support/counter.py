@@ -15,9 +15,9 @@ from stream.counting.lane import Batch
 from stream.counting.mending import mend
 from stream.counting.pipeline import Pipeline
 from stream.counting.voters import Voters
-from stream.rules.rule import Rule
 from stream.index.builder import Builder
 from stream.index.reader import IndexReader
+from stream.rules.rule import Rule
 from stream.store.backups import FileBackup
 from stream.store.clock import LEAP_MS, PROOF_MS
 from stream.store.connection import Connection

@@ -74,7 +74,7 @@ class Counted:
 def lookup_of(
     searches, floor=3, seed=(), rules=(), shape=SHAPE, background=(), seed_age_s=0, **settings
 ):
-    """`searches` is as from `crowd`, or what `crowd` takes. A seed's row is a text or a SeedRow's fields."""
+    """`searches` is as from `crowd`, or what it takes. A seed's row is a text or a tuple."""
     tokenizer = Tokenizer(shape.language, shape.syntax)
     seeds = [
         build_seed(map(_seed_row, rows), tokenizer, shape.order, floor, 0, background=is_background)

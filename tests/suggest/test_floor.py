@@ -8,12 +8,25 @@ from stream.suggest.options import MODELS
 from tests.support.lookups import DAY, HOUR, counts_of, crowd, lookup_of, move_to, put
 
 WORDS = ["heart", "hearth", "health", "pills", "pillow", "secret", "secrete", "of"]
-TYPED = ["", "h", "hea", "heart ", "secre", "sercet", "pils ", "haert p", "heart of ", "heartpills"]
+TYPED = [
+    "",
+    "h",
+    "hea",
+    "heart ",
+    "secre",
+    "sercet",
+    "pils ",
+    "haert p",
+    "heart of ",
+    "heartpills",
+    "pills hea",
+]
 PAST = crowd({"weather": 200})
 
 texts = some.lists(some.sampled_from(WORDS), min_size=1, max_size=4).map(" ".join)
+in_category = some.tuples(texts, some.sampled_from(["", "|Beds", "|Clinic"])).map("".join)
 ages = some.sampled_from([60, 5 * HOUR, 3 * DAY, 40 * DAY])
-searches = some.lists(some.tuples(texts, some.integers(0, 5), ages), min_size=5, max_size=40)
+searches = some.lists(some.tuples(in_category, some.integers(0, 5), ages), min_size=5, max_size=40)
 
 
 def answers(lookup, previous=None):
@@ -24,6 +37,8 @@ def answers(lookup, previous=None):
         for window in (None, 0)
         for found in [
             lookup.trending(typed, window=window),
+            lookup.suggest(typed, window=window, categories=True, highlight=True),
+            lookup.suggest(typed, window=window, category="Clinic"),
             *(lookup.next_words(typed, model=model, window=window) for model in MODELS),
             *(
                 lookup.suggest(typed, 30, model=m, window=window, previous=previous, explain=True)
@@ -48,7 +63,10 @@ def test_answers_are_those_of_a_store_that_never_saw_a_gram_under_the_floor(earl
 
     typed_words = set(" ".join(TYPED).split())
     for line in (line for lines in found for line in lines):
-        assert line.count >= 3
+        size = len(line.text.split())
+        for name in getattr(line, "categories", None) or ():
+            assert {f"cq{line.text}\t{name}", f"c{size}{line.text}\t{name}"} & shown.keys()
+        assert line.count not in (1, 2)
         assert all("1" + word in shown for word in set(line.text.split()) - typed_words)
 
 

@@ -32,3 +32,17 @@ def test_a_small_site_has_trends_from_a_longer_window():
 
 def test_with_no_past_nothing_is_rising():
     assert trending(crowd({"quake": 50, "flood": 3}, age_s=60)) == []
+
+
+def test_one_person_who_repeats_every_popular_search_changes_no_trend():
+    usual = {f"topic {n}": 8 for n in range(1_500)}
+    searches = crowd(usual) + crowd({"quake": 12}, age_s=60)
+    before = lookup_of(searches).trending()
+    assert [trend.text for trend in before] == ["quake"]
+    assert lookup_of(searches + [(text, "bot", 60) for text in usual]).trending() == before
+
+
+def test_a_steady_search_is_no_trend_for_being_alone_over_the_floor():
+    usual = {f"topic {n}": 30 for n in range(100)}
+    recent = crowd(dict.fromkeys(usual, 1), age_s=60) + crowd({"weather": 5}, age_s=60)
+    assert trending(crowd(usual | {"weather": 150}) + recent) == []

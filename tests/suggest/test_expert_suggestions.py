@@ -1,15 +1,12 @@
-from collections import Counter
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from stream.core.errors import QuerygramError
 from stream.core.shape import Shape
 from stream.rules.rule import Rule
-from stream.rules.screen import Screen
-from stream.suggest.segment import SegmentLookup
-from stream.text.tokenizer import Tokenizer, TooDeepError
-from tests.support.lookups import put
+from stream.text.tokenizer import TooDeepError
+from tests.support import lookups
 
 # Each search with its number of voters.
 SEARCHES = {
@@ -25,16 +22,8 @@ SEARCHES = {
 }
 
 
-def lookup_of(searches=SEARCHES, rules=()):
-    tokenizer = Tokenizer(syntax="expert")
-    voters = Counter()
-    for text, count in searches.items():
-        voters.update(dict.fromkeys(tokenizer.grams(text, 3), count))
-    counts = {gram: (count,) * 3 for gram, count in voters.items()}
-    screen = Screen(rules, "default", tokenizer)
-    lookup = SegmentLookup(Shape(syntax="expert"), "default", 3, screen)
-    put(lookup, counts)
-    return lookup
+def lookup_of(searches=SEARCHES, rules=(), **settings):
+    return lookups.lookup_of(searches, rules=rules, shape=Shape(syntax="expert"), **settings)
 
 
 def lines(text, limit=10, **options):
@@ -158,3 +147,46 @@ def test_top_lists_the_fields():
 def test_deep_nesting_is_refused():
     with pytest.raises(TooDeepError):
         lines("(" * 500)
+
+
+@pytest.mark.parametrize(
+    "searches",
+    [
+        {"ultrasonogra*.ti,ab.": 3},
+        {"ultrasonogra*.ti,ab.": 1, "ultrasonogra$.tw.": 1, "ultrasonogra*[tiab]": 1},
+        {f"{word} ultrasonogra*.ti,ab.": 1 for word in ("fetal", "renal", "doppler")},
+    ],
+)
+def test_a_stem_keeps_its_star(searches):
+    found = lines("ultraso", searches=searches)
+    assert found and all("ultrasonogra*" in line for line in found)
+
+
+def test_after_or_come_only_terms_that_were_joined_by_it():
+    searches = {
+        '"heart failure"[Mesh] OR "cardiac failure"[tiab]': 3,
+        '"heart failure"[Mesh] AND diuretic*[tiab]': 3,
+        "groups[tiab] OR placebo[tiab]": 30,
+    }
+    typed = '"heart failure"[Mesh] OR '
+    assert lines(typed, searches=searches) == [typed + '"cardiac failure"[tiab]']
+    assert lines("gout[tiab] OR ", searches=searches) == []
+    (guess,) = lookup_of(searches).suggest("gout[tiab] OR pla")
+    assert (guess.text, guess.guess, guess.count) == ("gout[tiab] OR placebo[tiab]", True, 0)
+
+
+def test_every_option_is_used_or_refused():
+    lookup = lookup_of()
+    assert "6 people" in lookup.suggest("xolair.prn or ", explain=True)[0].why
+    assert lookup.suggest("#1 and ", previous="diuretic*[tiab]")[0].text.endswith("[Mesh]")
+    assert len(lookup.suggest("xolair.prn and ", model="mle")) < len(
+        lookup.suggest("xolair.prn and ")
+    )
+    for options in ({"model": "kneser-ney"}, {"entity_type": "Disease"}, {"category": "Books"}):
+        with pytest.raises(QuerygramError, match="expert syntax"):
+            lookup.suggest("xol", **options)
+
+
+def test_the_end_of_a_long_strategy_is_completed():
+    front = "gout.ti. or " * 1_500
+    assert lines(front + "xolair.prn and ze")[0] == front + "xolair.prn and zeig.au"
