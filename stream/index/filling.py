@@ -3,7 +3,7 @@
 import numpy as np
 
 from stream.core.gram import MAX_ORDER, QUERY, WRITTEN
-from stream.index.compiling import int64, Array, Record, compiled, copy_bytes, entry
+from stream.index.compiling import Array, Record, compiled, copy_bytes, entry, int64
 from stream.index.layout import (
     A_TABLE,
     BLOCK,

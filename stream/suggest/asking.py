@@ -100,7 +100,9 @@ def reading_of(text: str, typed: Typed, tokenizer: Tokenizer) -> Reading | None:
     line, whole = " ".join([*words, typed.partial]).encode(), typed.query_prefix.encode()
     if max(len(line), len(text)) > layout.LONGEST_BYTES:
         how |= lookup.CUT
-        ends = (" ".join([*words[first:], typed.partial]).encode() for first in range(1 - MAX_ORDER, 0))
+        ends = (
+            " ".join([*words[first:], typed.partial]).encode() for first in range(1 - MAX_ORDER, 0)
+        )
         line = whole = next((end for end in ends if len(end) <= layout.LONGEST_BYTES), b"")
         if not line:
             return None

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stream.index.catalogue import categories, numbers, posting_starts, postings, row_starts, words
-from stream.index.compiling import int64, Record, compiled
+from stream.index.compiling import Record, compiled, int64
 from stream.index.search import find, narrow
 from stream.suggest import scorer
 from stream.suggest.offers import offer

@@ -3,7 +3,6 @@
 import unicodedata
 from collections import Counter
 from itertools import accumulate
-from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import OSA, Prefix

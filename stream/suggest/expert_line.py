@@ -178,7 +178,10 @@ class Line:
         others += [f"{kinds.OPERATOR_TERM}{term.operator}\t", kinds.TERM]
         if self.earlier and not start and self._lookup.guess_chance:
             others = []
-        return [*(options(c, False) for c in known), *(options(c, bool(self.earlier)) for c in others)]
+        return [
+            *(options(c, False) for c in known),
+            *(options(c, bool(self.earlier)) for c in others),
+        ]
 
     def _likely(self, prefix: str, is_guess: bool) -> Ranked:
         """A guess's chance is its share of the grams that start so, and of one that is unknown."""

@@ -214,7 +214,9 @@ def _is_muddled(work: Record, start: int, new_words: int, end: int, first_elsewh
     for place in range(first_elsewhere, work.candidate_count):
         other = work.candidates[place]
         table = work.ask.sources[other.source].table
-        if own == _bag(table, other.start, other.end) or _twin(arena, start, end) == _twin(table, other.start, other.end):
+        if own == _bag(table, other.start, other.end) or _twin(arena, start, end) == _twin(
+            table, other.start, other.end
+        ):
             return True
     return False
 

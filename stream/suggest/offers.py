@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.index.compiling import int64, Record, compiled
+from stream.index.compiling import Record, compiled, int64
 from stream.index.layout import (
     ENDED,
     ENDS_ON_STOP_WORD,

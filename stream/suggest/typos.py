@@ -136,7 +136,7 @@ def _walk(
                 high,
                 depth + end - at,
                 odds,
-                whole or at == end and sort != _SWAPPED_LAST,
+                whole or (at == end and sort != _SWAPPED_LAST),
             )
             continue
         after = min(_letter_end(arena, at), end)

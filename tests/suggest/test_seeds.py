@@ -54,7 +54,7 @@ def test_background_text_rules_nothing_out():
 def test_singular_and_plural_find_the_same_rows():
     lookup = lookup_of({}, seed=SHOP + TITLES)
     assert lines(lookup, "iphones cha") == ["iphones charger"]
-    assert sorted(lines(lookup, "chair ")) == ["chair dining", "salon chair"]
+    assert sorted(lines(lookup, "chair ")) == ["chair dining", "dining chairs", "salon chair"]
 
 
 def test_finished_words_that_match_no_row_give_way_to_their_longest_end_that_does():

@@ -37,6 +37,7 @@ class ClockedCounter:
         self.voters = Voters("test key")
         self.store = Store(connection, FileBackup(folder / "rules"), lambda: self.now_ms)
         self.store.mend = mend
+        folder.mkdir(parents=True, exist_ok=True)
         self.index_folder = Path(tempfile.mkdtemp(dir=folder))
         self.builder = Builder(self.store, settings, self.index_folder)
         self.reader = IndexReader(self.index_folder, settings)
