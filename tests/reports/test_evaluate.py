@@ -6,7 +6,8 @@ from click.testing import CliRunner
 from consumers.cli.evaluate import evaluate
 from stream.core.errors import QuerygramError
 from stream.core.search import Drop, Reason, Search
-from stream.reports.evaluate import Trial, sampled, score, split_log
+from stream.reports.evaluate import PlainCatalogue, Trial, sampled, score, split_log
+from stream.suggest.results import Suggestion
 from stream.text.tokenizer import Tokenizer
 
 TOKENIZER = Tokenizer()
@@ -25,7 +26,7 @@ def run(*arguments):
 def test_the_figures_match_those_worked_out_by_hand():
     # g, take `gout`, space, d, take `gout diet`: 5 keys for 9 characters.
     lists = {"g": ["gou", "Gout"], "go": ["x", "gout diet"], "gout d": ["gout diet"]}
-    assert figures(lists, "gout diet") == pytest.approx([1.5 / 8, 4 / 9, 3 / 8], abs=1e-6)
+    assert figures(lists, "gout diet") == pytest.approx([1.5 / 8, 4 / 9, 0, None, 3 / 8], abs=1e-6)
 
 
 def test_the_typist_takes_the_longest_line_but_sees_only_five():
@@ -71,3 +72,27 @@ def test_the_command_compares_models_with_popularity_and_never_learns_what_it_te
     table = run(log, "--seed", titles, "--model", "kneser-ney", "--sample", 1).splitlines()
     assert [line.split()[0] for line in table] == ["model", "popularity", "kneser-ney"]
     assert float(table[2].split()[1]) > mrr["kneser-ney"]
+
+
+def test_wrong_guesses_dead_ends_and_chances_are_counted():
+    def guess(text, chance):
+        return Suggestion(text, 0, chance, "ngram", guess=True)
+
+    lists = {"o": [guess("oak", 0.5)], "oak ": [guess("oak bed", 0.5), guess("oak sky", 0.3)]}
+    catalogue = PlainCatalogue(["Beds of oak", "Sky lamp"], TOKENIZER)
+    total = score(lambda prefix, _: lists.get(prefix, []), [Trial("oak bed")], TOKENIZER, catalogue)
+    assert total.figures()[2:4] == pytest.approx([1 / 6, 1 / 2], abs=1e-6)
+    assert [group for group in total.calibration if group[0]] == [[1, 0.3, 0], [2, 1.0, 2]]
+
+
+def test_a_list_of_searches_is_tested_against_seeds_alone(tmp_path):
+    searches, titles = tmp_path / "searches.txt", tmp_path / "titles.txt"
+    searches.write_text("oak bed\nbed oak\npine bed\n")
+    titles.write_text("Oak bed\nPine desk\nOak bench\n")
+    as_catalogue, as_background = (
+        json.loads(run(searches, flag, titles, "--seeds-only", "--json", "--model", "mle"))
+        for flag in ("--seed", "--background")
+    )
+    assert [report["summary"]["tested"] for report in (as_catalogue, as_background)] == [2, 3]
+    assert as_catalogue["summary"]["learnt"] == 0 < as_catalogue["rows"][1]["mrr"]
+    assert [report["rows"][1]["dead_ends"] for report in (as_catalogue, as_background)] == [0, None]
