@@ -58,5 +58,9 @@ local function finish()
       'after', last_change, 'names', cmsgpack.pack(published))
     call('HSET', STATE, 'feed', id)
   end
-  if state[1] or next(records) then save_clock() end
+  if not state[1] then
+    if not next(records) then return end
+    list_generation()
+  end
+  save_clock()
 end
