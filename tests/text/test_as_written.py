@@ -7,19 +7,19 @@ from hypothesis import given, settings
 
 from stream.text.tokenizer import Tokenizer
 from stream.text.words import close_up, is_unspaced
-from tests.reading.exports import COUNTED
+from tests.reading.exports import COUNTED, FEED
 from tests.support.commands import run, run_json, write_log
 from tests.support.lookups import lines, lookup_of
 from tests.text.test_signs import texts
 
 SIGNED = {
     "bohrer 5,5 mm": ["bohrer 5,", "bohrer 5 5"],
-    "205/55 r16": ["205/5", "205 55 r"],
+    "205/55 r16": ["205/5", "205 55 r", "20555"],
     "1/2 zoll": ["1/", "1 2 z"],
     "5' x 7'": ["5'", "5' x 7'", "5 x 7"],
     "50% off": ["50%", "50 o"],
-    "h&m dress": ["h&", "h m d"],
-    "AT&T phone": ["at&t", "at t p"],
+    "h&m dress": ["h&", "h m d", "hm d"],
+    "AT&T phone": ["at&t", "at t p", "att", "att ph"],
     "joss & main": ["joss &", "joss m"],
 }
 STEPS = [["t", "と", "とうk", "とうきょう", "東京"], ["beijing", "北京"]]
@@ -76,8 +76,12 @@ def test_a_spelling_with_signs_needs_the_floor():
         ("iPhone&#xAE; 4\n", "", "iphone ", ["iphone 4"]),
         (COUNTED["universal analytics"], "", "not", []),
         (COUNTED["algolia api"], "", "red s", ["red sofa"]),
+        (FEED, "", "cafe table & c", ["café table & chairs"]),
+        ("Search Query,Results,Uses\nsofa,0,40\nsocks,2,9\n", "", "so", ["socks"]),
+        ("search,count,nbHits\nsofa,40,0\nsocks,9,2\n", "", "so", ["socks"]),
+        ("title,category\nsofa,a\nsocks,default\n", "--segment-field category", "so", ["socks"]),
     ],
-    ids=range(3),
+    ids=range(7),
 )
 def test_an_export_is_seeded(tmp_path, content, flags, typed, expected):
     (tmp_path / "export").write_text(content, encoding="utf-8")
