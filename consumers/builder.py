@@ -1,6 +1,7 @@
 """The builder's process: it follows Redis, and publishes the index that the endpoint reads."""
 
 import asyncio
+import sys
 from pathlib import Path
 
 from consumers.index_folder import remove_if_orphaned
@@ -11,11 +12,11 @@ from stream.core.errors import UnavailableError
 from stream.core.settings import Settings
 from stream.index.builder import Builder
 
-_FOLLOW_EVERY_S = 0.1
-
 
 async def build(settings: Settings, redis_url: str, folder: Path) -> None:
     """Until it is cancelled. One that starts during an outage waits for Redis."""
+    # Seeds and non-words are worked out in threads; new counts shouldn't wait long for their turn.
+    sys.setswitchinterval(0.0005)
     try:
         while True:
             try:
@@ -30,4 +31,4 @@ async def build(settings: Settings, redis_url: str, folder: Path) -> None:
 async def _follow(settings: Settings, redis_url: str, folder: Path) -> None:
     async with open_store(settings, redis_url) as store:
         builder = Builder(store, settings, folder)
-        await together(repeat(builder.step, _FOLLOW_EVERY_S), keep_store(store))
+        await together(repeat(builder.step), keep_store(store))

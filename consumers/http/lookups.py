@@ -67,7 +67,7 @@ def _trending(lookup: SegmentLookup, typed: bytes, _: bytes, options: Options) -
 
 def _opensearch(lookup: SegmentLookup, typed: bytes, _: bytes, options: Options) -> bytes:
     text = typed.decode()
-    found = lookup.suggest(text, options.limit, window=options.window)
+    found = lookup.suggestions(text, "", options)
     return encode([text, [suggestion.text for suggestion in found]])
 
 

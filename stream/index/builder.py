@@ -6,26 +6,24 @@ import time
 from pathlib import Path
 
 from stream.core.settings import Settings
-from stream.index.files import About, Manifest, Part, Publisher, SeedParts, mapped
+from stream.index.files import About, DamagedError, Manifest, Part, Publisher
 from stream.index.follower import Follower
-from stream.index.loading import load_seeds
-from stream.index.seeded import Seeded
-from stream.index.table import Table
-from stream.store.seeds import SeedInfo, list_seeds
+from stream.index.seed_follower import SeedFollower
 from stream.store.store import Store
 
 log = logging.getLogger(__name__)
 
+_STEP_EVERY_S = 0.1
 # Each job waits this many times as long as it took, and so takes a small share of a core.
-_REST = 40
-_LONGEST_REST_S = 0.45
-_WORDS_REST = 200
+_COUNTS_REST = 15
+_LONGEST_COUNTS_REST_S = 0.45
+_CHORES_REST = 200
 _CHECK_EVERY_S = 2.0
-# A table of counts fades in this many steps.
-_FADING_STEPS = 60
+# In a table of fewer rows, non-words are sought at every change.
+_SMALL_ROWS = 2_000
 
-# What a segment's seeds were made from, and in which step of fading.
-_Origin = tuple[object, int]
+# What non-words were sought in, and those of each segment.
+_Words = tuple[object, dict[str, list[str]]]
 
 
 class Builder:
@@ -33,40 +31,54 @@ class Builder:
 
     def __init__(self, store: Store, settings: Settings, folder: Path) -> None:
         self._store, self._settings, self._folder = store, settings, folder
-        self._publisher = Publisher(folder)
-        self._follower: Follower | None = None
         self._next: tuple[Follower, asyncio.Task[None]] | None = None
+        self._non_words: dict[str, list[str]] = {}
+        self._current_at = self._counts_due_at = self._check_due_at = 0.0
+        self._start_over()
+
+    async def step(self) -> float:
+        """Returns the seconds until the next step is due."""
+        try:
+            await self._step()
+        except DamagedError:
+            log.warning("the index's files are damaged; building it again")
+            self._publisher.withdraw()
+            self._start_over()
+        until_counts_s = self._counts_due_at - time.monotonic()
+        return until_counts_s if 0 < until_counts_s < 1.5 * _STEP_EVERY_S else _STEP_EVERY_S
+
+    def _start_over(self) -> None:
+        self._publisher = Publisher(self._folder)
+        self._seeds = SeedFollower(self._store, self._settings, self._publisher)
+        self._follower: Follower | None = None
         self._table: Part | None = None
         self._about: tuple[About, Part] | None = None
-        # By segment: what its seeds were made from, the seeds, and their files.
-        self._seeds: dict[str, tuple[_Origin, Seeded, SeedParts]] = {}
-        self._seeding: asyncio.Task[dict[str, tuple[_Origin, Seeded]]] | None = None
-        self._non_words: dict[str, list[str]] = {}
-        self._non_words_of: object = None
-        self._current_at = self._complete_at = 0.0
-        self._counts_due_at = self._words_due_at = self._check_due_at = 0.0
+        self._finding_words: asyncio.Task[_Words] | None = None
+        self._words_origin: object = None
+        self._complete_at = self._words_due_at = 0.0
 
-    async def step(self) -> None:
-        started = time.monotonic()
+    async def _step(self) -> None:
+        started, is_complete = time.monotonic(), False
         await self._store.refresh()
         self._check_files()
         if self._next:
             await self._switch_if_loaded(*self._next)
-        if started >= self._counts_due_at and self._follower and self._is_usable(self._follower):
-            cost = time.process_time()
-            await self._advance(self._follower, started)
-            rest_s = min(_REST * (time.process_time() - cost), _LONGEST_REST_S)
-            self._counts_due_at = started + rest_s
-            if await self._follow_seeds() and self._current_at == started:
-                await self._find_non_words(self._follower)
-                self._complete_at = started
-        if not self._next and not (self._follower and self._is_usable(self._follower)):
-            follower = Follower(self._store, self._settings)
-            await follower.subscribe()
-            self._next = follower, asyncio.create_task(follower.load())
+        follower = self._follower
+        if follower and self._is_usable(follower) and started >= self._counts_due_at:
+            is_current = await self._advance(follower, started)
+            if is_complete := await self._seeds.step() and is_current:
+                await self._follow_non_words(follower)
+        # Nothing is awaited from here on, so these are the rules that are published.
+        if follower and follower.hide_forgotten(self._store.rules):
+            self._merge(follower)
+        elif is_complete:
+            self._complete_at = started
+        if not self._next and not (follower and self._is_usable(follower)):
+            new = Follower(self._store, self._settings)
+            self._next = new, asyncio.create_task(new.subscribe_and_load())
         # A first index waits for its seeds: without a catalogue it would offer dead ends.
-        if self._follower and self._table and self._complete_at:
-            self._publish(self._follower, self._table)
+        if follower and self._table and self._complete_at:
+            self._publish(follower, self._table)
 
     def _is_usable(self, follower: Follower) -> bool:
         return (
@@ -81,106 +93,72 @@ class Builder:
             return
         self._next = None
         loading.result()
-        if follower.shards is self._store.shards:
-            await follower.recount()
+        await follower.read_feed()
+        await follower.recount()
+        await self._store.refresh()
+        # A load that a wipe has cut short may lack most grams, so the old counts are better.
+        if self._is_usable(follower) or (follower.is_broken and not self._follower):
             self._merge(follower)
             self._follower, self._counts_due_at, self._words_due_at = follower, 0.0, 0.0
 
-    async def _advance(self, follower: Follower, started: float) -> None:
+    async def _advance(self, follower: Follower, started: float) -> bool:
+        """Whether the table now has all that the store held when the step started."""
+        cpu_s = time.thread_time()
         await follower.read_feed()
         if follower.is_broken:
-            return
+            return False
         await follower.recount()
         # An old generation's keys are being deleted, and must not empty its index meanwhile.
         await self._store.refresh()
-        if follower.shards is self._store.shards:
-            if follower.counts.changed:
-                self._merge(follower)
-            self._current_at = started
+        if follower.shards is not self._store.shards:
+            return False
+        if follower.counts.changed:
+            self._merge(follower)
+        rest_s = min(_COUNTS_REST * (time.thread_time() - cpu_s), _LONGEST_COUNTS_REST_S)
+        self._current_at = started
+        self._counts_due_at = started + rest_s if rest_s > _STEP_EVERY_S else 0.0
+        return True
 
     def _merge(self, follower: Follower) -> None:
         # A damaged table must not be copied into the next one.
-        if follower is self._follower and self._table and not self._publisher.is_whole(self._table):
-            self._start_over()
-            return
-        table = follower.counts.merge(self._publisher.room_for_table)
-        self._table = self._publisher.latest_table(table.memory)
+        if follower is self._follower and self._table:
+            self._publisher.check(self._table)
+        self._table = self._publisher.add_table(lambda room: follower.counts.merge(room).memory)
 
     def _check_files(self) -> None:
         if time.monotonic() >= self._check_due_at and self._table and self._about:
-            cost = time.process_time()
-            if not all(
-                map(self._publisher.is_whole, [self._table, self._about[1], *self._seed_parts()])
-            ):
-                self._start_over()
-            rest_s = _WORDS_REST * (time.process_time() - cost)
+            cpu_s = time.thread_time()
+            for part in (self._table, self._about[1], *self._seeds.files()):
+                self._publisher.check(part)
+            rest_s = _CHORES_REST * (time.thread_time() - cpu_s)
             self._check_due_at = time.monotonic() + max(_CHECK_EVERY_S, rest_s)
 
-    def _start_over(self) -> None:
-        log.warning("the index's files are damaged; building it again")
-        self._follower = self._table = self._about = None
-        self._publisher, self._seeds, self._complete_at = Publisher(self._folder), {}, 0.0
+    async def _follow_non_words(self, follower: Follower) -> None:
+        """In a large store this takes seconds, for which counts and rules must not wait."""
+        origin, is_small = (
+            (self._table, self._seeds.files()),
+            follower.counts.table.sizes.rows < _SMALL_ROWS,
+        )
+        is_due = origin != self._words_origin and (
+            is_small or time.monotonic() > self._words_due_at
+        )
+        if is_due and not self._finding_words:
+            self._finding_words = asyncio.create_task(self._find_non_words(follower, origin))
+        finding = self._finding_words
+        if finding and (finding.done() or is_small or not self._complete_at):
+            self._finding_words = None
+            self._words_origin, self._non_words = await finding
 
-    async def _follow_seeds(self) -> bool:
-        """Whether the seeds in use are the store's."""
-        if self._seeding:
-            if not self._seeding.done():
-                return False
-            seeding, self._seeding = self._seeding, None
-            for segment, (origin, seeded) in seeding.result().items():
-                self._seeds[segment] = origin, *self._share(seeded)
-        infos: dict[str, list[SeedInfo]] = {}
-        for info in await list_seeds(self._store.connection):
-            infos.setdefault(info.segment, []).append(info)
-        self._seeds = {segment: own for segment, own in self._seeds.items() if segment in infos}
-        shape, floor = self._store.stored.shape, self._store.floor_under(self._settings)
-        step = self._store.clock_ms() * _FADING_STEPS // (shape.windows_s[-1] * 1000)
-        wanted: dict[str, _Origin] = {}
-        for segment, own in infos.items():
-            known = self._seeds.get(segment)
-            made_of = own, shape, floor
-            if not known or known[0][0] != made_of or (known[1].is_fading and known[0][1] != step):
-                wanted[segment] = made_of, step
-
-        async def load() -> dict[str, tuple[_Origin, Seeded]]:
-            return {
-                s: (origin, await load_seeds(self._store, infos[s], floor))
-                for s, origin in wanted.items()
-            }
-
-        if wanted:
-            self._seeding = asyncio.create_task(load())
-        return not wanted
-
-    def _share(self, seeded: Seeded) -> tuple[Seeded, SeedParts]:
-        """The builder then reads the files too, and lets go of its own copy."""
-        table = self._publisher.add(seeded.table.memory)
-        catalogue = self._publisher.add(seeded.catalogue.memory) if seeded.catalogue else None
-        parts = SeedParts(table, catalogue, seeded.category_names, seeded.is_fading)
-        return seeded._replace(
-            table=Table(mapped(self._folder / table.name)), catalogue=None
-        ), parts
-
-    def _seed_parts(self) -> list[Part]:
-        return [p for _, _, own in self._seeds.values() for p in (own.table, own.catalogue) if p]
-
-    async def _find_non_words(self, follower: Follower) -> None:
-        origin = self._table, self._seed_parts()
-        if origin != self._non_words_of and time.monotonic() >= self._words_due_at:
-            cost = time.process_time()
-            self._non_words = await follower.non_words(
-                {s: own[1] for s, own in self._seeds.items()}
-            )
-            self._non_words_of = origin
-            self._words_due_at = time.monotonic() + _WORDS_REST * max(
-                0.0, time.process_time() - cost - 0.005
-            )
+    async def _find_non_words(self, follower: Follower, origin: object) -> _Words:
+        cpu_s = time.process_time()
+        found = await follower.non_words(self._seeds.seeded())
+        self._words_due_at = time.monotonic() + _CHORES_REST * (time.process_time() - cpu_s)
+        return origin, found
 
     def _publish(self, follower: Follower, table: Part) -> None:
-        seeds = {segment: own[2] for segment, own in self._seeds.items()}
         rules = list(self._store.rules.values())
-        about = About(follower.shape, follower.floor, rules, seeds, self._non_words)
+        about = About(follower.shape, follower.floor, rules, self._seeds.parts(), self._non_words)
         if not self._about or self._about[0] != about:
             self._about = about, self._publisher.add_about(about)
         manifest = Manifest(table, self._about[1], self._current_at, self._complete_at)
-        self._publisher.publish(manifest, self._seed_parts())
+        self._publisher.publish(manifest, self._seeds.files())

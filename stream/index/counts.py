@@ -66,8 +66,10 @@ class LiveCounts:
         changes = self.table.changes(joined(keys), np.vstack([counts, blend]), about[:, 1])
         self.table, origins = self.table.merged(changes, allocate)
         oldest = np.where(about[:, 2], oldest.clip(max=NEVER - 1), NEVER - 1).astype(np.uint32)
-        # Reversed, so that a complement counts from the end.
-        self._oldest = np.hstack([self._oldest, oldest[:, ::-1]]).take(origins, axis=1)
+        changed = np.flatnonzero(origins < 0)
+        kept = self._oldest if self._oldest.size else np.zeros((len(oldest), 1), np.uint32)
+        self._oldest = kept.take(origins, axis=1, mode="clip")
+        self._oldest[:, changed] = oldest[:, ~origins[changed]]
         self._earliest = self._oldest.min(axis=1, initial=NEVER - 1).tolist()
         self._forget_waiting()
         return self.table

@@ -8,7 +8,8 @@ writes only to one that nobody holds, or else to a new one. So neither ever wait
 import fcntl
 import mmap
 import secrets
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,6 +19,7 @@ import numpy as np
 from stream.core.errors import UnavailableError
 from stream.core.shape import Shape
 from stream.index.compiling import Array
+from stream.index.table import Allocate
 from stream.rules.rule import Rule
 
 MANIFEST = "manifest"
@@ -38,6 +40,9 @@ class SeedParts(msgspec.Struct, frozen=True):
     catalogue: Part | None
     category_names: list[str]
     is_fading: bool
+
+    def files(self) -> list[Part]:
+        return [part for part in (self.table, self.catalogue) if part]
 
 
 class About(msgspec.Struct, frozen=True):
@@ -73,10 +78,15 @@ def mapped(path: Path) -> Array:
         return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
 
 
-def checked(memory: Array, part: Part) -> Array:
-    if len(memory) < part.size or checksum(memory[: part.size]) != part.checksum:
+def checked(path: Path, part: Part, memory: Array | None = None) -> Array:
+    """The part, from `memory` if the file is mapped already."""
+    # Touching a mapped page past the file's end would kill the process.
+    if path.stat().st_size < part.size:
         raise DamagedError(part.name)
-    return memory[: part.size]
+    memory = (mapped(path) if memory is None else memory)[: part.size]
+    if checksum(memory) != part.checksum:
+        raise DamagedError(part.name)
+    return memory
 
 
 def locked(path: Path, kind: int) -> BinaryIO | None:
@@ -97,28 +107,10 @@ class Publisher:
         self._latest = ""
         self._kept: set[str] = set()
 
-    def room_for_table(self, size: int) -> Array:
-        """Memory in a file that no reader uses. A late one will find its checksum wrong."""
-        for name in [name for name in self._tables if name != self._latest]:
-            memory = self._tables.pop(name)
-            with suppress(FileNotFoundError):
-                fits = (
-                    size
-                    <= len(memory)
-                    <= min((self._folder / name).stat().st_size, 2 * size + _CHUNK)
-                )
-                if fits and (lock := locked(self._folder / name, fcntl.LOCK_EX)):
-                    lock.close()
-                    break
-        else:
-            # Written out, since a full disk would kill whoever first touched a sparse page.
-            name = self._write([bytes(_CHUNK // 16)] * (size * 17 // _CHUNK + 1))
-            with (self._folder / name).open("r+b") as file:
-                memory = np.frombuffer(mmap.mmap(file.fileno(), 0), np.uint8)
-        self._tables[name], self._latest = memory, name
-        return memory[:size]
-
-    def latest_table(self, memory: Array) -> Part:
+    def add_table(self, make: Callable[[Allocate], Array]) -> Part:
+        """It is made in a file that no reader uses. One who comes late finds its checksum wrong."""
+        with ExitStack() as locks:
+            memory = make(lambda size: self._room_for_table(size, locks))
         return Part(self._latest, len(memory), checksum(memory))
 
     def add(self, memory: Array) -> Part:
@@ -128,15 +120,15 @@ class Publisher:
         text = msgspec.json.encode(about)
         return self.add(np.frombuffer(text + b" " * (-len(text) % 8), np.uint8))
 
-    def is_whole(self, part: Part) -> bool:
+    def check(self, part: Part) -> Array:
         try:
-            path, memory = self._folder / part.name, self._tables.get(part.name)
-            if path.stat().st_size < part.size:
-                return False
-            checked(mapped(path) if memory is None else memory, part)
-        except (OSError, DamagedError):
-            return False
-        return True
+            return checked(self._folder / part.name, part, self._tables.get(part.name))
+        except OSError:
+            raise DamagedError(part.name) from None
+
+    def withdraw(self) -> None:
+        """Makes the readers check what they hold."""
+        (self._folder / MANIFEST).unlink(missing_ok=True)
 
     def publish(self, manifest: Manifest, others: list[Part]) -> None:
         """Files that it doesn't need are removed. Whoever has one mapped can still read it."""
@@ -148,6 +140,22 @@ class Publisher:
             for path in self._folder.glob(f"{_PREFIX}*"):
                 if path.name not in kept:
                     path.unlink()
+
+    def _room_for_table(self, size: int, locks: ExitStack) -> Array:
+        for name in [name for name in self._tables if name != self._latest]:
+            memory, path = self._tables.pop(name), self._folder / name
+            with suppress(FileNotFoundError):
+                fits = size <= len(memory) <= min(path.stat().st_size, size + size // 4 + _CHUNK)
+                if fits and (lock := locked(path, fcntl.LOCK_EX)):
+                    locks.enter_context(lock)
+                    break
+        else:
+            # Written out, since a full disk would kill whoever first touched a sparse page.
+            name = self._write([bytes(_CHUNK // 32)] * (size * 33 // _CHUNK + 1))
+            with (self._folder / name).open("r+b") as file:
+                memory = np.frombuffer(mmap.mmap(file.fileno(), 0), np.uint8)
+        self._tables[name], self._latest = memory, name
+        return memory[:size]
 
     def _write(self, pieces: list[bytes] | list[memoryview]) -> str:
         path = self._folder / f"{_PREFIX}{secrets.token_hex(8)}"

@@ -32,12 +32,37 @@ NO_LINK, UNSOUGHT = -1, -2
 
 _SCOPE_END, _QUERY, _WRITTEN, _DISPLAY, _WORD = map(ord, (SCOPE_END, QUERY, WRITTEN, DISPLAY, "1"))
 _INTS = np.zeros(1, np.int32)
+_LONGS, _FLAGS = np.zeros(1, np.int64), np.zeros(1, np.bool_)
 _GRID = np.zeros((1, 1), np.int32)
+
+
+@entry(_LONGS, _FLAGS, _FLAGS, _INTS, _INTS, gil=False)
+def trace_rows(places: Array, known: Array, alive: Array, origins: Array, moved: Array) -> None:
+    """From each change's place among the old rows: each new row's origin, each old row's new one.
+
+    An origin is an old row, or the complement of a change's. A row that goes has moved to UNSOUGHT.
+    """
+    old = row = 0
+    for change in range(len(places) + 1):
+        run = (places[change] if change < len(places) else len(moved)) - old
+        _count_from(origins[row : row + run], old)
+        _count_from(moved[old : old + run], row)
+        old, row = old + run, row + run
+        if change < len(places) and known[change]:
+            moved[old], old = row if alive[change] else UNSOUGHT, old + 1
+        if change < len(places) and alive[change]:
+            origins[row], row = ~change, row + 1
+
+
+@compiled
+def _count_from(target: Array, first: int) -> None:
+    for n in range(len(target)):
+        target[n] = first + n
 
 
 @entry(A_TABLE, A_TABLE, A_TABLE, _INTS, gil=False)
 def copy_rows(table: Record, old: Record, changes: Record, origins: Array) -> None:
-    """Keys, weights and traits. An origin is a row of `old`, or the complement of a change's."""
+    """Keys, weights and facts, a run of neighbours at a time."""
     row = size = 0
     width = PREDECESSORS + table.windows
     while row < table.rows:
@@ -47,21 +72,27 @@ def copy_rows(table: Record, old: Record, changes: Record, origins: Array) -> No
             run += 1
         start, end = starts(source)[first], starts(source)[first + run]
         copy_bytes(text(table), size, text(source), start, end - start)
+        _copy(starts(table)[row:], starts(source)[first : first + run], size - start)
+        _copy(facts(table)[row * width :], facts(source)[first * width : (first + run) * width], 0)
         for view in range(table.views):
             at = view * source.rows + first
-            _copy(weights(table)[view * table.rows + row :], weights(source)[at : at + run])
-        facts(table)[row * width : (row + run) * width] = 0
-        for n in range(run):
-            starts(table)[row + n] = starts(source)[first + n] - start + size
-            facts(table)[(row + n) * width] = facts(source)[(first + n) * width] & ~HAS_FORM
+            _copy(weights(table)[view * table.rows + row :], weights(source)[at : at + run], 0)
         row, size = row + run, size + end - start
     starts(table)[row] = size
 
 
 @compiled
-def _copy(target: Array, source: Array) -> None:
+def _copy(target: Array, source: Array, plus: int) -> None:
     for n in range(len(source)):
-        target[n] = source[n]
+        target[n] = source[n] + np.int32(plus)
+
+
+@entry(_INTS, _INTS, _INTS, _INTS, gil=False)
+def carry_links(links: Array, old_links: Array, origins: Array, moved: Array) -> None:
+    """One of each row's two links, as the rows now stand."""
+    for row in range(len(links)):
+        link = old_links[origins[row]] if origins[row] >= 0 else UNSOUGHT
+        links[row] = moved[link] if link >= 0 else link
 
 
 @compiled
@@ -102,12 +133,14 @@ def _link(row: int) -> int:
     return row if row >= 0 else UNSOUGHT
 
 
-@entry(A_TABLE, _GRID, gil=False)
-def add_up_facts(table: Record, links: Array) -> None:
-    width, kind_at = PREDECESSORS + table.windows, 0
+@entry(A_TABLE, _GRID, _FLAGS, gil=False)
+def add_up_facts(table: Record, links: Array, stale: Array) -> None:
+    """The facts of the stale rows, which start blank, from all the rows that link to them."""
+    width, firsts, seconds = PREDECESSORS + table.windows, links[0], links[1]
     for row in range(table.rows):
-        first, second = links[0, row], links[1, row]
-        if first < 0 and second < 0:
+        first, second = firsts[row], seconds[row]
+        # `stale` has spare places at its end, for links that aren't rows.
+        if not stale[first] | stale[second]:
             continue
         kind_at = starts(table)[row]
         while text(table)[kind_at] != _SCOPE_END:
@@ -118,9 +151,9 @@ def add_up_facts(table: Record, links: Array) -> None:
         elif kind > _WORD + MAX_ORDER:
             facts(table)[first * width] |= HAS_FORM
         else:
-            if first >= 0:
+            if stale[first]:
                 _add(table, first * width + FOLLOWED, votes)
-            if second >= 0:
+            if stale[second]:
                 _add(table, second * width + PRECEDED, votes - 1)
                 for window in range(table.windows):
                     shown = weight(table, window, row) > 0
@@ -139,10 +172,13 @@ def plant_trees(table: Record) -> None:
         own, least = weights(table)[view * table.rows : (view + 1) * table.rows], table.floor
         for block in range(table.blocks):
             sums(table)[view * (table.blocks + 1) + block] = total
-            best = 0
-            for row in range(block * BLOCK, min(block * BLOCK + BLOCK, len(own))):
-                best = max(best, own[row] << 32 | LAST_ROW - row)
-                total += own[row] * (own[row] >= least)
+            best, first = 0, block * BLOCK
+            # Only the last block is short, and a loop of a fixed length is unrolled.
+            for n in range(BLOCK):
+                if first + n < len(own):
+                    value = own[np.uint64(first + n)]
+                    best = max(best, value << 32 | LAST_ROW - first - n)
+                    total += value * (value >= least)
             tree[table.blocks + block] = best
         sums(table)[view * (table.blocks + 1) + table.blocks] = total
         for node in range(table.blocks - 1, 0, -1):

@@ -1,15 +1,24 @@
 """Keeps one generation's live counts in step with the store."""
 
+import asyncio
+from collections.abc import Mapping
+
+import numpy as np
+
 from stream.core.settings import Settings
 from stream.index.counts import LiveCounts
+from stream.index.forgotten import doomed_grams
 from stream.index.grams import Grams
 from stream.index.non_words import half_words, known_slips, maybe_unfinished
 from stream.index.rows import scope_of
 from stream.index.seeded import Seeded
-from stream.index.table import segments_in
+from stream.index.table import Table, private_memory, segments_in
+from stream.rules.rule import Rule
+from stream.rules.screen import Screen
 from stream.store.keys import SHARDS, shard_numbers, stored_name
 from stream.store.shards import Found
 from stream.store.store import Store
+from stream.text.tokenizer import Tokenizer
 
 # For each shard.
 _NAMES_PER_READ = 250
@@ -22,20 +31,22 @@ class Follower:
         self.counts = LiveCounts(self.shape, self.floor)
         # Whether some changes can no longer be told, so that all must be loaded again.
         self.is_broken = False
+        self._rules: Mapping[str, Rule] = store.rules
         self._cursors: list[bytes] = []
         # However often a gram has changed, its record is read once.
         self._changed: set[str] = set()
 
-    async def subscribe(self) -> None:
-        """Records are read whole, so a change during `load` can simply be read after it."""
+    async def subscribe_and_load(self) -> None:
+        """Records are read whole, so a change during the load can simply be read after it."""
         self._cursors = await self.shards.subscribe(self.floor)
+        await self.load()
 
     async def load(self) -> None:
         async for found in self.shards.scan(self.floor):
             self.counts.take(found)
 
     async def read_feed(self) -> None:
-        while not self.is_broken:
+        while self._cursors and not self.is_broken:
             changes = await self.shards.changes(self._cursors, self.floor)
             if changes is None:
                 self.is_broken = True
@@ -53,34 +64,52 @@ class Follower:
             self.counts.take(await self._read(names[at : at + SHARDS * _NAMES_PER_READ]))
         self._changed = set()
 
+    def hide_forgotten(self, rules: Mapping[str, Rule]) -> bool:
+        """Whether new rules have taken anything out. The counts must then be loaded again."""
+        known, self._rules = self._rules, rules
+        new = [] if rules is known else [rule for name, rule in rules.items() if name not in known]
+        if not (forgets := [rule for rule in new if rule.action == "forget-text"]):
+            return False
+        table, names = self.counts.table, []
+        for segment in segments_in(table):
+            tokenizer = Tokenizer(self.shape.language_of(segment))
+            screen = Screen(forgets, segment, tokenizer, profanity=False)
+            doomed = doomed_grams(Grams(table, scope_of(segment)), screen, self.shape.order)
+            names += [stored_name(gram, segment) for gram in doomed]
+        if names:
+            none = np.zeros((len(self.shape.windows_s), len(names)), np.int64)
+            self.counts.put(names, none, none)
+            self.is_broken = True
+        return bool(names)
+
     async def non_words(self, seeds: dict[str, Seeded]) -> dict[str, list[str]]:
         """For each segment that has any, the counted words that are never suggested."""
-        table, found = self.counts.table, {}
+        # Threads read this copy, while later merges write over the table's own memory.
+        memory = private_memory(len(self.counts.table.memory))
+        memory[:] = self.counts.table.memory
+        table = Table(memory)
         lives = {segment: Grams(table, scope_of(segment)) for segment in segments_in(table)}
-        searches = {segment: dict(maybe_unfinished(live)) for segment, live in lives.items()}
-        names = {
-            stored_name(gram, segment)
+        searches = await asyncio.to_thread(
+            lambda: {segment: dict(maybe_unfinished(live)) for segment, live in lives.items()}
+        )
+        grams = {
+            segment: {gram for search, longer in own.items() for gram in (search, *longer)}
             for segment, own in searches.items()
-            for search, longer in own.items()
-            for gram in (search, *longer)
         }
-        read = await self._read(list(names))
+        read = await self._read([stored_name(g, s) for s, own in grams.items() for g in own])
         records = dict(zip(read.names, read.records, strict=True))
-        for segment, live in lives.items():
-            own = {
-                g: records[stored_name(g, segment)]
-                for s, more in searches[segment].items()
-                for g in (s, *more)
-            }
+
+        def words_of(segment: str) -> list[str]:
+            live, own = (
+                lives[segment],
+                {g: records[stored_name(g, segment)] for g in grams[segment]},
+            )
             seeded = Grams(seeds[segment].table, scope_of()) if segment in seeds else None
-            halves = {
-                w
-                for w in half_words(live, searches[segment], own)
-                if not (seeded and seeded.is_public("1" + w))
-            }
-            if words := halves | known_slips(live, seeded, self.shape.language_of(segment)):
-                found[segment] = sorted(words)
-        return found
+            halves = half_words(live, searches[segment], own)
+            halves = {word for word in halves if not (seeded and seeded.is_public("1" + word))}
+            return sorted(halves | known_slips(live, seeded, self.shape.language_of(segment)))
+
+        return await asyncio.to_thread(lambda: {s: own for s in lives if (own := words_of(s))})
 
     async def _read(self, names: list[str]) -> Found:
         by_shard: list[list[str]] = [[] for _ in range(SHARDS)]

@@ -66,10 +66,10 @@ def dictionary_of(language: str) -> Callable[[str], bool] | None:
 
     code = base_language(language)
     try:
-        is_known("a", code)
+        is_known("a", code, low_memory=True)
     except ValueError:
         return None
-    return lru_cache(1 << 12)(lambda word: is_known(word, code))
+    return lru_cache(1 << 12)(lambda word: is_known(word, code, low_memory=True))
 
 
 def known_slips(live: Grams, seeded: Grams | None, language: str) -> set[str]:

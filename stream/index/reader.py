@@ -40,17 +40,20 @@ class IndexReader:
         self._manifest: Manifest | None = None
         self._about: About | None = None
         self._tables: dict[str, Array] = {}
+        self._is_checked = False
 
     def refresh(self) -> None:
         """Move to the latest index. While that can't be read whole, the one in use stays."""
+        try:
+            manifest = _decode_manifest((self._folder / MANIFEST).read_bytes())
+        except (OSError, ValueError):
+            self._drop_if_damaged()
+            return
+        known = self._manifest
         with suppress(OSError, ValueError, DamagedError):
-            manifest, known = (
-                _decode_manifest((self._folder / MANIFEST).read_bytes()),
-                self._manifest,
-            )
             if not known or (manifest.table, manifest.about) != (known.table, known.about):
                 self._open(manifest)
-            self._manifest = manifest
+            self._manifest, self._is_checked = manifest, False
 
     def age_s(self) -> float:
         return time.monotonic() - self._manifest.current_at if self._manifest else float("inf")
@@ -64,6 +67,18 @@ class IndexReader:
             await asyncio.sleep(_POLL_S)
             self.refresh()
         return self.index
+
+    def _drop_if_damaged(self) -> None:
+        """The builder takes the manifest away when it finds damage. A lost file is still mapped."""
+        if self._manifest and self._about and not self._is_checked:
+            self._is_checked = True
+            seeds = (part for own in self._about.seeds.values() for part in own.files())
+            try:
+                for part in (self._manifest.table, *seeds):
+                    with suppress(OSError):
+                        self._read(part)
+            except DamagedError:
+                self.index = self._manifest = self._about = None
 
     def _open(self, manifest: Manifest) -> None:
         old, known, about = self.index, self._manifest, self._about
@@ -90,14 +105,11 @@ class IndexReader:
         if lock is None:
             raise DamagedError(part.name)
         try:
+            self._tables = {n: m for n, m in self._tables.items() if (self._folder / n).exists()}
+            # Mapping it anew each time would cost a fault for every page.
             if part.name not in self._tables:
-                self._tables = {
-                    n: m for n, m in self._tables.items() if (self._folder / n).exists()
-                }
                 self._tables[part.name] = mapped(path)
-            if path.stat().st_size < part.size:
-                raise DamagedError(part.name)
-            table = Table(checked(self._tables[part.name], part))
+            table = Table(checked(path, part, self._tables[part.name]))
         except BaseException:
             lock.close()
             raise
@@ -112,4 +124,4 @@ class IndexReader:
         )
 
     def _read(self, part: Part) -> Array:
-        return checked(mapped(self._folder / part.name), part)
+        return checked(self._folder / part.name, part)

@@ -9,7 +9,7 @@ import numpy as np
 from stream.core.search import DEFAULT_SEGMENT
 from stream.index import filling, search
 from stream.index.compiling import Array, new_record, place_of
-from stream.index.layout import BLOCK, PREDECESSORS, SCOPE_END, SLACK, TABLE, TRAITS
+from stream.index.layout import BLOCK, HAS_FORM, PREDECESSORS, SCOPE_END, SLACK, TABLE, TRAITS
 from stream.index.rows import IN_CATEGORY
 
 # Gives that many bytes to build a table in.
@@ -101,32 +101,36 @@ class Table:
             changes.weights[:, known] = np.minimum(both, HEAVIEST)
             changes.facts[known, TRAITS] |= self.facts[places[known], TRAITS]
         alive = changes.weights[self.sizes.windows - 1] > 0
-        added, replaced, gone = alive & ~known, alive & known, places[known & ~alive]
-        at = places[added] - gone.searchsorted(places[added])
-        former = np.insert(np.delete(np.arange(self.sizes.rows, dtype=np.int32), gone), at, -1)
-        # One longer at the end, for links that aren't rows.
-        moved = np.full(self.sizes.rows + 3, filling.UNSOUGHT, np.int32)
-        moved[former] = np.arange(len(former), dtype=np.int32)
-        moved[filling.NO_LINK] = filling.NO_LINK
-        links = np.append(self._links, [[filling.UNSOUGHT]] * 2, axis=1).astype(np.int32)
-        links = moved.take(links.take(former, axis=1))
-
-        origins = former
-        origins[at + np.arange(len(at))] = ~np.flatnonzero(added)
-        origins[moved[places[replaced]]] = ~np.flatnonzero(replaced)
+        added, gone = alive & ~known, places[known & ~alive]
         growth = (
             np.diff(changes.starts)[added].sum() - (self.starts[gone + 1] - self.starts[gone]).sum()
         )
         sizes = self.sizes._replace(
-            rows=len(origins), text_bytes=self.sizes.text_bytes + int(growth)
+            rows=self.sizes.rows + int(added.sum()) - len(gone),
+            text_bytes=self.sizes.text_bytes + int(growth),
         )
+        origins, moved = np.empty(sizes.rows, np.int32), np.empty(self.sizes.rows, np.int32)
+        filling.trace_rows(places, known, alive, origins, moved)
         table = Table.blank(sizes, allocate)
-        table._links = links
         filling.copy_rows(table.record, self.record, changes.record, origins)
-        filling.seek_links(table.record, links)
-        filling.add_up_facts(table.record, links)
+        table._links = np.empty((2, sizes.rows), np.int32)
+        for links, old_links in zip(table._links, self._links, strict=True):
+            filling.carry_links(links, old_links, origins, moved)
+        filling.seek_links(table.record, table._links)
+        lost = self._links[:, gone]
+        table._renew_facts(np.flatnonzero(origins < 0), moved[lost[lost >= 0]])
         filling.plant_trees(table.record)
         return table, origins
+
+    def _renew_facts(self, changed: Array, bereft: Array) -> None:
+        """Those of the changed rows, of the rows that they link to, and of any that lost a link."""
+        stale = np.zeros(self.sizes.rows - filling.UNSOUGHT, np.bool_)
+        stale[changed] = stale[self._links[:, changed]] = stale[bereft] = True
+        stale[filling.UNSOUGHT :] = False
+        rows = np.flatnonzero(stale)
+        self.facts[rows, TRAITS] &= ~HAS_FORM
+        self.facts[rows, TRAITS + 1 :] = 0
+        filling.add_up_facts(self.record, self._links, stale)
 
     def span(self, prefix: str) -> tuple[int, int]:
         """The rows whose keys start so."""

@@ -102,6 +102,19 @@ def test_the_longest_text_may_be_in_any_script(service):
         assert json.load(connection.getresponse())["query"] == typed
 
 
+def test_categories_and_highlights_are_given_when_asked_for(service):
+    service.post_searches(
+        by_users("velvet sofa", category="Living") + by_users("velvet dress", category="Clothes")
+    )
+    # The second time, it is answered without the route.
+    for _ in range(2):
+        asked = {"q": "velv", "category": "Living", "categories": 1, "highlight": 1}
+        first = service.get("/suggest", **asked)["suggestions"][0]
+        assert (first["text"], first["categories"]) == ("velvet sofa", ["Living"])
+        assert first["matches"] == [[0, 4]]
+        assert service.get("/opensearch", q="velvet ", category="Clothes")[1] == ["velvet dress"]
+
+
 def test_an_empty_parameter_is_one_not_given(service):
     empty = dict.fromkeys(["limit", "segment", "window", "model", "type", "explain"], "")
     assert service.get("/suggest", q="heart", **empty) == service.get("/suggest", q="heart")
