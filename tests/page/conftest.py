@@ -61,10 +61,6 @@ def driver(request):
 @pytest.fixture
 def relay(service):
     with Relay(service) as relay:
-        # Until the endpoint gives matches and categories.
-        coffee = {"text": "coffee table", "source": "query", "categories": ["Living room"]}
-        relay.canned["coff"] = [{**coffee, "matches": [[0, 4]]}]
-        relay.canned["haert fail"] = [{"text": "heart failure", "matches": [[0, 5], [6, 10]]}]
         yield relay
 
 
@@ -75,3 +71,10 @@ def visitor(driver, relay):
         yield Visitor(driver, site)
         driver.get("about:blank")
     assert site.faults == []
+
+
+@pytest.fixture
+def no_rules_left(service):
+    yield
+    if (listed := service.get("/rules"))["rules"]:
+        assert service.request("DELETE", "/rules", json=listed).is_success

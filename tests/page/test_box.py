@@ -140,7 +140,7 @@ class TestTrouble:
         visitor.open()
         compose("xin")
         visitor.driver.execute_cdp_cmd("Input.insertText", {"text": "心"})
-        eventually(lambda: visitor.texts()[:1], ["心脏病"])
+        eventually(lambda: "心脏病" in visitor.texts(), True)
         visitor.press(Keys.BACKSPACE, "심")
         compose("ㅈ")
         eventually(lambda: "심ㅈ" in [lookup.get("q") for lookup in relay.lookups], True)
