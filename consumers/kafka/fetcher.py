@@ -50,8 +50,18 @@ class Fetch(NamedTuple):
     slices: dict[TopicPartition, Slice]
 
 
+class _Consumer(AIOKafkaConsumer):  # type: ignore[misc]
+    async def stop(self) -> None:
+        """While a broker is away, aiokafka lets out the cancellation of its own fetches."""
+        try:
+            await super().stop()
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+
+
 def new_consumer(settings: Settings, **group_options: Any) -> AIOKafkaConsumer:
-    return AIOKafkaConsumer(
+    return _Consumer(
         **aiokafka_options(settings),
         **group_options,
         enable_auto_commit=False,
