@@ -28,11 +28,11 @@ from stream.text.tokenizer import Tokenizer
 _TOKENIZER = Tokenizer()
 _FILE = click.Path(exists=True, dir_okay=False)
 # What a list teaches whose best line is only the search's first words, beside one that has it all.
-_PARTLY_RIGHT = 0.5
+_PARTLY_RIGHT = 0.8
 # Pulls each generator's weights towards those that all share.
 _SHRINKING = 3.0
 # So that counts far above those of the fitted logs still rank in their order.
-_LEAST = {scorer.SHARE: 0.3, scorer.VOTERS: 0.0, scorer.IN_PREVIOUS: 0.5}
+_LEAST = {scorer.SHARE: 0.3, scorer.SHARE_TYPED: -0.1, scorer.VOTERS: 0.0, scorer.IN_PREVIOUS: 0.5}
 
 
 class Replayed(NamedTuple):
@@ -49,7 +49,7 @@ class Replayed(NamedTuple):
 @click.option("--site", type=_FILE, required=True, help="A site's log, with users and times.")
 @click.option("--background", type=_FILE, required=True, help="Text for that site.")
 @click.option("--catalogue", type=_FILE, required=True, help="Titles, for the web queries to find.")
-@click.option("--searches", default=2_500, help="How many are typed in each setting.")
+@click.option("--searches", default=4_000, help="How many are typed in each setting.")
 def fit_scorer(
     web_logs: Sequence[str], site: str, background: str, catalogue: str, searches: int
 ) -> None:
@@ -74,7 +74,7 @@ def _settings(
     # The others need no repeats: they only add searches that the catalogue can answer.
     learnt, trials = split_log(web[0], DEFAULT_SEGMENT, _TOKENIZER)
     yield learn(Settings(), learnt), trials
-    yield learn(Settings(min_users=1), learnt), trials[::8]
+    yield learn(Settings(min_users=1), learnt), trials[::12]
     learnt, trials = split_log(_first_part(site), DEFAULT_SEGMENT, _TOKENIZER)
     text = list(seed_rows(background, Settings()))
     yield learn(Settings(), learnt), trials

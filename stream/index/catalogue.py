@@ -56,7 +56,7 @@ class Catalogue:
         firsts: dict[str, int] = {}
         first_of = np.array(
             [
-                firsts.setdefault(twin_key(word, language), n) if word.isalpha() else n
+                firsts.setdefault(twin_key(word, language), n) if word[-1].isalpha() else n
                 for n, word in enumerate(vocabulary)
             ],
             np.int64,

@@ -27,7 +27,7 @@ Record: TypeAlias = Any
 Array: TypeAlias = np.typing.NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS: dict[str, Any] = {"no_cfunc_wrapper": True, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"no_cfunc_wrapper": True, "error_model": "numpy", "fastmath": True}
 
 # For compiled code: Numba would compile a function again for each narrower type of number.
 int64 = cast(Callable[[Any], int], np.int64)
@@ -108,6 +108,16 @@ def place_of(array: Array) -> tuple[int, int]:
 def _intrinsic(typing: Callable[..., Any]) -> Callable[..., Any]:
     """Its callers don't pass the first argument of `typing`."""
     return cast(Callable[..., Any], intrinsic(typing))
+
+
+def record_at(layout: np.dtype[Any]) -> Callable[[int], Record]:
+    """For compiled code: the record at an address. Passing a large one costs microseconds."""
+    record_type = numba.from_dtype(layout)
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(record_type))
+
+    return _intrinsic(lambda _, address: (record_type(types.int64), generate))
 
 
 def column(field: str, item: Any) -> Callable[[Record], Array]:

@@ -40,7 +40,7 @@ class Snapshot:
         if self.floor == 1:
             return []
         return [
-            f"The floor hides whatever has fewer than {self.floor} voters, from the totals too. "
+            f"The floor hides whatever fewer than {self.floor} people searched for. "
             "To see everything, use --min-users 1."
         ]
 

@@ -8,7 +8,6 @@ from stream.index.layout import HAS_FORM, SPACE, TRAITS, starts, text
 from stream.index.search import fact, weight
 from stream.suggest.labels import written
 from stream.suggest.work import (
-    DISPLAYS,
     ENTITIES,
     FORMS,
     GUESS,
@@ -94,21 +93,20 @@ def _write_text(work: Record, at: int, line: Record, candidate: Record) -> int:
             starts(table)[line.row] + source.depth[line.kind],
             starts(table)[line.row + 1] - 1,
         )
-        has_form = (
-            fact(table, line.row, TRAITS) & HAS_FORM > 0
-            or source.depth[line.kind] != source.depth[FORMS]
-        )
     else:
         start, end = candidate.start, candidate.end
-        has_form = (
-            source.low[FORMS] < source.high[FORMS] or source.low[DISPLAYS] < source.high[DISPLAYS]
-        )
         bare = byte_at(table, start) >= 0x80
         head, head_end = (
             (work.bare_head, work.bare_head_end) if bare else (work.head, work.head_end)
         )
         at = copy_bytes(answer(work), at, text(work.arena), head, head_end - head)
-    if has_form:
+    # Forms are kept by the segment's own rows, and not by a category's or an entity's.
+    row, kind = (line.row, line.kind) if is_whole else (candidate.row, candidate.kind)
+    if (
+        fact(table, row, TRAITS) & HAS_FORM
+        or source.depth[kind] != source.depth[FORMS]
+        or kind == ENTITIES
+    ):
         gram, kind = work.arena_size, ord("1")
         for place in range(start, end):
             kind += byte_at(table, place) == SPACE

@@ -19,65 +19,62 @@ from stream.suggest.work import (
 # Fewer bytes are inside too many searches to mean any.
 _SHORTEST_BYTES = 3
 _MOST_PARTS = 8
-_LONGEST_STOP_WORD = 5
+_LONGEST_STOP_WORD = 4
 
 
 @compiled
 def offer_any_order(work: Record, depth: int) -> None:
     if work.is_cut or work.words >= _MOST_PARTS or work.line_end - work.line < _SHORTEST_BYTES:
         return
+    if work.words > 1 and work.searches[0, 0] < work.searches[0, 1]:
+        # So many words in the order of a search are meant in that order.
+        return
+    start, end = _longest_part(work)
+    # A search that starts with a lone part has been offered already.
+    is_alone = start == work.line and end >= work.line_end - 1
     for number in range(work.ask.source_count):
-        source = work.ask.sources[number]
-        table = source.table
-        start, end = _rarest_part(work, source)
-        # A search that starts with a lone part has been offered already.
-        alone = start == work.line and end >= work.line_end - 1
-        for kind in (ROTATIONS, SEARCHES):
-            if start == end or (kind == SEARCHES and alone):
-                break
-            low, high = source.low[kind], source.high[kind]
-            low, high = narrow(table, low, high, source.depth[kind], work.arena, start, end)
-            start_heaviest(work, source, low, high)
-            wanted = depth
-            for _ in range(min(high - low, 3 * depth, DEEPEST)):
-                row = next_heaviest(work, source) if wanted else -1
-                if row < 0:
-                    break
-                if not _holds_typed(
-                    work, table, starts(table)[row] + source.depth[kind], starts(table)[row + 1] - 1
-                ):
-                    continue
-                share = weight(table, source.rank_view, row) / mass(
-                    table, source.rank_view, low, high
-                )
-                row = _search_of(work, source, row) if kind == ROTATIONS else row
-                if row >= 0 and not work.searches[number, 0] <= row < work.searches[number, 1]:
-                    generator = source.group * scorer.LISTS + scorer.SEARCH_LIST
-                    voters = weight(table, source.count_view, row)
-                    offer(work, generator, number, SEARCHES, row, 0, ELSEWHERE, share, voters)
-                    wanted -= 1
+        before = work.offer_count
+        _offer_holding(work, number, ROTATIONS, start, end, depth)
+        if not is_alone:
+            _offer_holding(work, number, SEARCHES, start, end, depth)
+        # A search that is typed without its signs is found only by its start.
+        if start > work.line and work.offer_count == before:
+            _offer_holding(work, number, ROTATIONS, work.line, work.line_end, depth)
 
 
 @compiled
-def _rarest_part(work: Record, source: Record) -> tuple[int, int]:
-    """The typed part that the fewest searches hold. It is empty if none holds one of them."""
-    fewest, rarest, start = 1 << 40, (0, 0), work.line
-    while start < work.line_end and fewest:
+def _offer_holding(work: Record, number: int, kind: int, start: int, end: int, wanted: int) -> None:
+    """Among the heaviest rows that start with a piece of the text, those that hold all of it."""
+    source = work.ask.sources[number]
+    table, depth = source.table, source.depth[kind]
+    low, high = narrow(table, source.low[kind], source.high[kind], depth, work.arena, start, end)
+    start_heaviest(work, source, low, high)
+    for _ in range(min(high - low, 3 * wanted, DEEPEST)):
+        row = next_heaviest(work, source) if wanted else -1
+        if row < 0:
+            break
+        if not _holds_typed(work, table, starts(table)[row] + depth, starts(table)[row + 1] - 1):
+            continue
+        share = weight(table, source.rank_view, row) / mass(table, source.rank_view, low, high)
+        row = _search_of(work, source, row) if kind == ROTATIONS else row
+        voters = weight(table, source.count_view, row) if row >= 0 else 0
+        if voters and not work.searches[number, 0] <= row < work.searches[number, 1]:
+            generator = source.group * scorer.LISTS + scorer.SEARCH_LIST
+            offer(work, generator, number, SEARCHES, row, 0, ELSEWHERE, share, voters)
+            wanted -= 1
+
+
+@compiled
+def _longest_part(work: Record) -> tuple[int, int]:
+    """It is likely the rarest. A short one may be a stop word, by which no search is found."""
+    longest, start = (work.line, work.line), work.line
+    while start < work.line_end:
         end = part_end(work.arena, start, work.line_end)
-        if start == work.line and end >= work.line_end - 1:
-            return start, end
-        # One letter hardly narrows anything.
-        if end - start > 1:
-            rows = 0
-            for kind in (ROTATIONS, SEARCHES):
-                low, high, depth = source.low[kind], source.high[kind], source.depth[kind]
-                low, high = narrow(source.table, low, high, depth, work.arena, start, end)
-                rows += high - low
-            # A short part may be a stop word, by which no search is found.
-            if rows < fewest and (rows or end - start > _LONGEST_STOP_WORD):
-                fewest, rarest = rows, (start, end if rows else start)
+        size = longest[1] - longest[0]
+        if end - start >= (size if size > _LONGEST_STOP_WORD else min(size, _SHORTEST_BYTES)):
+            longest = start, end
         start = end + 1
-    return rarest
+    return longest
 
 
 @compiled

@@ -136,6 +136,7 @@ class Workspace:
         self.work["arena"]["text"] = place_of(self.arena)
         self.weights = read_weights()
         self.work["scorer"] = place_of(self.weights)
+        self.address = place_of(np.frombuffer(self._memory, np.uint8))[0]
         self.suggest = lookup.suggest.load()
         self.asked = b""
 
@@ -145,7 +146,7 @@ class Workspace:
     def run(self, gate: Gate, typed: bytes, previous: bytes, how: int) -> bytes:
         """The answer for a text that has been read, once the rules have judged every doubt."""
         gate.make_room()
-        while (size := self.suggest(self.work, typed, previous, how)) == lookup.IN_DOUBT:
+        while (size := self.suggest(self.address, typed, previous, how)) == lookup.IN_DOUBT:
             for hashed, start, end in self.work["doubts"][: self.work["doubt_count"]].tolist():
                 gate.judge(hashed, close_up(self.text(start, end)))
         return self.answer[:size]

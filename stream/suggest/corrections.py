@@ -6,7 +6,7 @@ from stream.index.search import narrow, peak
 from stream.suggest.catalogue_words import word_number
 from stream.suggest.gate import is_non_word
 from stream.suggest.typos import find_near, is_known, letters_of
-from stream.suggest.work import LONGEST_BYTES, WORDS, append, byte_at, find_words
+from stream.suggest.work import LONGEST_BYTES, SEARCHES, WORDS, append, byte_at, find_words
 
 _CORRECTED_WORDS = 4
 # A shorter finished word is one edit from too many others.
@@ -34,10 +34,19 @@ def replace(work: Record, line: int, start: int, end: int, line_end: int, place:
 @compiled
 def correct_finished_words(work: Record) -> None:
     """Replace each unknown word by one that was counted beside a neighbour, if there is one."""
-    has_catalogue = work.ask.catalogue.rows > 0
+    has_catalogue, live = work.ask.catalogue.rows > 0, work.ask.sources[0]
+    low, high, depth = (
+        live.low[SEARCHES],
+        live.high[SEARCHES] * (work.words > 0),
+        live.depth[SEARCHES],
+    )
+    low, high = narrow(live.table, low, high, depth, work.arena, work.whole, work.whole_end)
     for back in range(min(work.words, _CORRECTED_WORDS), 0, -1):
         word = work.words - back
         start, end = work.word_starts[word], work.word_starts[word + 1] - 1
+        # All the words of a text that begins some search are known, but for slips.
+        if low < high and not is_non_word(work.ask, work.arena, start, end):
+            continue
         if letters_of(work, start, end) < _SHORTEST_FINISHED or is_known(work, start, end, True):
             continue
         if has_catalogue and word_number(work, start, end) >= 0:
@@ -49,14 +58,26 @@ def correct_finished_words(work: Record) -> None:
         find_near(work, WORDS, start, end, True)
         before = work.word_starts[max(word - 1, 0)]
         chosen = 0 if has_catalogue or is_non_word(work.ask, work.arena, start, end) else -1
+        # Nearly any word fits beside a stop word, and most of those are short.
+        fits_before = start - before > _SHORTEST_FINISHED
+        fits_after = back == 1 or after - end > _SHORTEST_FINISHED
         for place in range(work.near_count):
-            if (word and _is_pair(work, before, start, place, end, end)) or _is_pair(
-                work, start, start, place, end, after
+            if (fits_before and _is_pair(work, before, start, place, end, end)) or (
+                fits_after and _is_pair(work, start, start, place, end, after)
             ):
                 chosen = place
                 break
-        if 0 <= chosen < work.near_count:
+        if 0 <= chosen < work.near_count and not _is_other_number(work, start, end, chosen):
             replace(work, work.line, start, end, work.line_end, chosen)
+
+
+@compiled
+def _is_other_number(work: Record, start: int, end: int, place: int) -> bool:
+    """A plural is no slip for its singular, nor the other way round."""
+    near = work.near[place]
+    ours = byte_at(work.arena, end - 1) == ord("s")
+    theirs = byte_at(work.ask.sources[near.source].table, near.end - 1) == ord("s")
+    return bool(ours != theirs and end - start - ours == near.end - near.start - theirs)
 
 
 @compiled

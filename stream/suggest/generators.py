@@ -9,6 +9,7 @@ from stream.suggest import scorer
 from stream.suggest.offers import next_heaviest, offer, start_heaviest
 from stream.suggest.work import (
     ASSEMBLED,
+    BACKGROUND,
     ENTITIES,
     GUESS,
     KNESER_NEY,
@@ -23,38 +24,50 @@ from stream.suggest.work import (
 # However large their counts, the seeds' grams in a range together weigh as this many voters, and
 # some more for each gram. So live searches overtake them.
 _SEED_VOTERS, _SEED_VOTERS_PER_GRAM = 3, 0.2
+# When this many made a search that starts with the text, lines that ignore words of it are noise.
+_SURE_VOTERS = 10
 
 
 @compiled
 def offer_grams(work: Record, depth: int) -> None:
     """Whole searches, and then n-grams with less and less context, until there are enough."""
-    ask, typed = work.ask, work.line_end - work.partial
+    ask, typed, searched = work.ask, work.line_end - work.partial, 0
+    work.has_ngrams = False
     if not work.is_cut:
-        start, end = work.whole, work.whole_end
-        _offer_range(work, scorer.SEARCH_LIST, SEARCHES, start, end, REAL, depth)
+        searched = _offer_range(
+            work, scorer.SEARCH_LIST, SEARCHES, work.whole, work.whole_end, REAL, depth
+        )
     if work.line == work.line_end:
         return
-    has_catalogue = ask.catalogue.rows > 0
+    has_catalogue, wants_all = ask.catalogue.rows > 0, ask.guess_chance == 0
     for context in range(min(work.words, ask.order - 1), -1, -1):
+        rows = depth
         if context == work.words and not work.is_cut:
             generator, standing = scorer.WHOLE_CONTEXT if context else scorer.FIRST_WORDS, REAL
         elif work.candidate_count >= depth:
             work.has_more = True
             break
+        elif searched >= _SURE_VOTERS and context < ask.order - 1 and not wants_all:
+            break
         elif context:
             generator = scorer.LONG_CONTEXT if context > 1 else scorer.ONE_WORD_CONTEXT
             # Only a catalogue's rows can tell whether all the words go together.
             standing = GUESS if has_catalogue else ASSEMBLED
-        elif has_catalogue or not (typed or (ask.guess_chance == 0 and not work.candidate_count)):
+        elif has_catalogue or not (typed or (wants_all and not work.candidate_count)):
             break
         else:
             generator, standing = scorer.NO_CONTEXT, GUESS
+            # Only the first few can have a fair chance.
+            rows = depth if wants_all else depth // 3
         start, found = work.word_starts[work.words - context], 0
         for kind in range(context + 1, ask.order + 1):
-            rows = depth if kind == context + 1 else depth // 3
-            weighed = _offer_range(work, generator, kind, start, work.line_end, standing, rows)
-            found = found or weighed
-            if not weighed:
+            voters = _offer_range(work, generator, kind, start, work.line_end, standing, rows)
+            if not voters:
+                break
+            rows, found = rows if found else rows // 3, found or voters
+            work.has_ngrams |= standing == REAL
+            if work.candidate_count >= depth + depth // 2:
+                work.has_more = True
                 break
         if ask.sources[0].low[ENTITIES] < ask.sources[0].high[ENTITIES]:
             _offer_range(work, generator, ENTITIES, start, work.line_end, standing, depth)
@@ -69,7 +82,9 @@ def _offer_range(
 ) -> int:
     """Offer each source's heaviest grams of a kind that start with a text. Gives their voters."""
     ask, skip = work.ask, end - start - (work.line_end - work.partial)
-    live_mass = live_voters = voters = 0
+    live_mass = live_voters = voters = context = 0
+    for at in range(start, start + skip):
+        context += byte_at(work.arena, at) == SPACE
     for number in range(ask.source_count):
         source = ask.sources[number]
         low, high = source.low[kind], source.high[kind]
@@ -113,6 +128,9 @@ def _offer_range(
                 else weight(table, source.rank_view, row)
             )
             count = weight(table, source.count_view, row)
+            # In running text, most longer phrases that occur once are no phrases at all.
+            if source.group == BACKGROUND and count == 1 and kind > context + 1:
+                break
             if source.group != LIVE and not fact(table, row, TRAITS) & IS_PUBLIC:
                 count = min(count, _SEED_VOTERS)
             lists = source.group * scorer.LISTS + generator

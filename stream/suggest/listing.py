@@ -1,7 +1,18 @@
 """The hard rules: which of the scored candidates are listed, best first."""
 
+import numpy as np
+
 from stream.index.compiling import Record, compiled
-from stream.index.layout import FOLLOWED, PLURAL_BYTES, SPACE, TRAITS
+from stream.index.layout import (
+    ENDED,
+    FOLLOWED,
+    IS_PUBLIC,
+    PLURAL_BYTES,
+    PRECEDED,
+    PREDECESSORS,
+    SPACE,
+    TRAITS,
+)
 from stream.index.search import fact, find, weight
 from stream.suggest.answer import write_line
 from stream.suggest.gate import gives_up, may_show, next_unit
@@ -15,11 +26,12 @@ from stream.suggest.work import (
     REAL,
     ROTATIONS,
     SEARCHES,
+    WORDS,
     append,
     append_byte,
     byte_at,
     holds_part,
-    is_letter,
+    is_of_part,
     mix,
     part_end,
 )
@@ -32,8 +44,9 @@ _AS_TYPED = 1e-4
 
 
 @compiled
-def weed(work: Record, count: int, prior: float) -> None:
-    """Take the chance from candidates that aren't shown, whatever their text."""
+def weed(work: Record, count: int, prior: float) -> int:
+    """Take the chance from candidates that aren't shown, whatever their text. Gives those left."""
+    left = 0
     typed = work.line_end - work.partial
     no_guesses = work.ask.catalogue.rows > 0 or work.ask.guess_chance >= 1
     for place in range(count):
@@ -46,10 +59,39 @@ def weed(work: Record, count: int, prior: float) -> None:
             )
         elif as_typed:
             work.chances[place] *= _AS_TYPED * (candidate.standing == REAL)
-        if candidate.standing == GUESS and (
-            no_guesses or work.chances[place] < work.ask.guess_chance
-        ):
+        if candidate.standing == GUESS and (no_guesses or not _is_likely(work, place, count)):
             work.chances[place] = 0
+        left += work.chances[place] > 0
+    return left
+
+
+@compiled
+def _is_likely(work: Record, place: int, count: int) -> bool:
+    """A guess is right too if the user wants one of its longer lines."""
+    chance, least = work.chances[place], work.ask.guess_chance
+    for other in range(count if least / 3 < chance < least else 0):
+        chance += work.chances[other] * _lengthens(
+            work, work.candidates[other], work.candidates[place]
+        )
+    return bool(chance >= least)
+
+
+@compiled
+def _lengthens(work: Record, longer: Record, candidate: Record) -> bool:
+    size = candidate.end - candidate.start
+    unused = np.uint64(8 * max(0, 8 - max(size, 1)))
+    if longer.end - longer.start <= size or (longer.first_bytes ^ candidate.first_bytes) >> unused:
+        return False
+    table, its_table = (
+        work.ask.sources[candidate.source].table,
+        work.ask.sources[longer.source].table,
+    )
+    same = min(size, 8)
+    while same < size and byte_at(table, candidate.start + same) == byte_at(
+        its_table, longer.start + same
+    ):
+        same += 1
+    return same == size and byte_at(its_table, longer.start + size) == SPACE
 
 
 @compiled
@@ -89,14 +131,29 @@ def _list(work: Record, place: int, rivals_end: int, chance: float) -> bool:
     line.start, line.end, line.corrected = start, end, work.is_corrected
     line.source, line.kind, line.row = candidate.source, candidate.kind, candidate.row
     line.standing = candidate.standing
-    line.twin = _twin(arena, start, end - (fact(table, candidate.row, TRAITS) & PLURAL_BYTES))
+    line.plural = fact(table, candidate.row, TRAITS) & PLURAL_BYTES
+    line.twin, line.leads_on = (
+        _twin(arena, start, end - line.plural),
+        _leads_on(work, table, candidate),
+    )
+    is_pair = False
     for other in range(work.listed_count):
-        if work.listed[other].twin == line.twin:
-            candidate.is_listed = True
-            return False
+        twin = work.listed[other]
+        if twin.twin == line.twin:
+            is_pair = (
+                twin.plural != line.plural
+                and not work.has_pair
+                and (twin.leads_on or line.leads_on) > 0
+            )
+            if not is_pair:
+                candidate.is_listed = True
+                return False
     if candidate.kind != SEARCHES:
         _settle_standing(work, line, candidate)
-    if line.kind != SEARCHES and _gives_way(work, candidate, rivals_end):
+    is_searched = line.standing == REAL and not fact(table, candidate.row, TRAITS) & IS_PUBLIC
+    if is_searched and line.kind != SEARCHES and _gives_way(work, candidate, rivals_end):
+        return False
+    if line.kind != SEARCHES and not work.words and _starts_inside(work, candidate):
         return False
     if line.standing < REAL and _is_muddled(work, start, new_words, end, rivals_end):
         return False
@@ -112,7 +169,24 @@ def _list(work: Record, place: int, rivals_end: int, chance: float) -> bool:
         return False
     write_line(work, line, candidate, chance, label, label_end)
     work.listed_count, candidate.is_listed = work.listed_count + 1, True
+    work.has_pair |= is_pair
     return True
+
+
+@compiled
+def _leads_on(work: Record, table: Record, candidate: Record) -> bool:
+    """Whether a line is mostly the start of longer ones. A list may then hold its plural too.
+
+    Where searches end on both, as on `red shoe` and `red shoes`, they are one search.
+    """
+    if candidate.kind == SEARCHES:
+        return False
+    if (candidate.kind == 1) | (candidate.kind == WORDS):
+        return fact(table, candidate.row, ENDED) < _GOES_ON * weight(
+            table, table.windows - 1, candidate.row
+        )
+    # Nothing is known to follow the longest n-grams.
+    return bool(candidate.kind == work.ask.order or fact(table, candidate.row, FOLLOWED))
 
 
 @compiled
@@ -124,7 +198,7 @@ def _twin(arena: Record, start: int, end: int) -> int:
         if byte == ord("y") and at == end - 1:
             byte = ord("i")
         in_number = 0x30 <= before <= 0x39 and 0x30 <= byte_at(arena, at + 1) <= 0x39
-        if is_letter(byte) or byte == ord("+") or byte == ord("#"):
+        if is_of_part(byte):
             hashed = mix(hashed + 1, byte)
         elif in_number:
             hashed = mix(hashed + 1, byte if byte == ord(".") else SPACE)
@@ -147,7 +221,12 @@ def _settle_standing(work: Record, line: Record, candidate: Record) -> None:
             if low < high
             else -1
         )
-        if row < 0 and words <= ask.order and (line.standing < REAL or number < line.source):
+        if (
+            row < 0
+            and work.has_ngrams
+            and words <= ask.order
+            and (line.standing < REAL or number < line.source)
+        ):
             kind, low, high = words, source.low[words], source.high[words]
             row = find(source.table, low, high, depth, arena, line.start, line.end)
         if row >= 0 and weight(source.table, source.rank_view, row):
@@ -174,18 +253,11 @@ def _settle_standing(work: Record, line: Record, candidate: Record) -> None:
 @compiled
 def _gives_way(work: Record, candidate: Record, rivals_end: int) -> bool:
     """Whether searches almost never end on a line, while a longer one is on the first page."""
-    table, size = work.ask.sources[candidate.source].table, candidate.end - candidate.start
+    table = work.ask.sources[candidate.source].table
     searched, best, is_listed = 0, 0.0, False
     for place in range(rivals_end):
         other = work.candidates[place]
-        if other.end - other.start <= size:
-            continue
-        its_table, same = work.ask.sources[other.source].table, 0
-        while same < size and byte_at(table, candidate.start + same) == byte_at(
-            its_table, other.start + same
-        ):
-            same += 1
-        if same == size and byte_at(its_table, other.start + size) == SPACE:
+        if _lengthens(work, other, candidate):
             best, is_listed = max(best, work.chances[place]), is_listed or other.is_listed > 0
             if other.kind == SEARCHES and other.source == candidate.source:
                 searched += weight(table, table.windows - 1, other.row)
@@ -198,6 +270,23 @@ def _gives_way(work: Record, candidate: Record, rivals_end: int) -> bool:
     for place in range(rivals_end):
         ahead += work.chances[place] > best
     return is_listed or (best > 0 and ahead < FIRST_PAGE)
+
+
+@compiled
+def _starts_inside(work: Record, candidate: Record) -> bool:
+    """Whether a line starts on a number or letter that is always part of more: 5,5 mm; at&t."""
+    source, start = work.ask.sources[candidate.source], candidate.start
+    table, end = source.table, start
+    while 0x30 <= byte_at(table, end) <= 0x39:
+        end += 1
+    end = max(end, start + 1)
+    if byte_at(table, end) > SPACE:
+        return False
+    row = find(table, source.low[WORDS], source.high[WORDS], source.depth[WORDS], table, start, end)
+    if row < 0:
+        return False
+    after_others = fact(table, row, PRECEDED) + fact(table, row, PREDECESSORS + table.windows - 1)
+    return after_others >= weight(table, table.windows - 1, row)
 
 
 @compiled

@@ -1,6 +1,6 @@
 """The compiled lookup, from the typed bytes to the answer's JSON."""
 
-from stream.index.compiling import Record, compiled, copy_bytes, entry, new_record
+from stream.index.compiling import Record, compiled, copy_bytes, entry, record_at
 from stream.index.layout import SPACE, text
 from stream.suggest import scorer
 from stream.suggest.answer import close_answer, open_answer
@@ -9,7 +9,7 @@ from stream.suggest.catalogue_words import offer_catalogue_words
 from stream.suggest.corrections import correct_finished_words, replace, weigh_by_context
 from stream.suggest.generators import offer_grams, offer_previous
 from stream.suggest.listing import FIRST_PAGE, list_best, weed
-from stream.suggest.offers import describe_text
+from stream.suggest.offers import describe_text, note_previous_words
 from stream.suggest.typos import find_near, find_swapped, is_known
 from stream.suggest.work import (
     DEEPEST,
@@ -34,18 +34,23 @@ AS_TYPED, READ, CUT, UNSPACED, SIGNED = 0, 1, 2, 4, 8
 _PAGES = ((12, FIRST_PAGE), (36, 30), (DEEPEST, MAX_LIMIT))
 # A correction's lines are listed down to this share of the chance of the next correction.
 _NEXT_READING = 0.3
-_FEW_LINES = 3
+# The chance that an unknown word is a typo, and not a word that too few have searched for.
+_TYPO = 0.3
+# With more lines than these for the typed text, a swap isn't tried, or other orders aren't.
+_FEW_LINES, _ENOUGH_LINES = 3, 6
+_work_at = record_at(WORK)
 
 
-@entry(new_record(WORK), b"", b"", 0)
-def suggest(work: Record, typed: bytes, previous: bytes, how: int) -> int:
+@entry(0, b"", b"", 0)
+def suggest(address: int, typed: bytes, previous: bytes, how: int) -> int:
+    work = _work_at(address)
     if not _read(work, typed, previous, how):
         return NOT_PLAIN
-    work.listed_count = work.doubt_count = work.hidden_count = work.is_corrected = 0
+    work.has_pair = work.listed_count = work.doubt_count = work.hidden_count = work.is_corrected = 0
     if not work.is_unspaced:
         correct_finished_words(work)
     work.near_count = 0
-    _complete(work, 1.0, 0.0)
+    _complete(work, _TYPO if work.is_corrected else 1.0, 0.0)
 
     if work.listed_count < work.ask.limit:
         line, start, end = work.line, work.partial, work.line_end
@@ -54,7 +59,7 @@ def suggest(work: Record, typed: bytes, previous: bytes, how: int) -> int:
             line, start, end, work.words = work.whole, work.whole, work.whole_end, 0
             if not work.listed_count and not work.is_cut:
                 find_near(work, SEARCHES, start, end, False)
-        elif end - start > 2 and not is_known(work, start, end, False):
+        elif end - start > 2 and not work.listed_count and not is_known(work, start, end, False):
             find_near(work, WORDS, start, end, False)
         elif work.listed_count < _FEW_LINES and not work.words:
             find_swapped(work, start, end)
@@ -65,7 +70,7 @@ def suggest(work: Record, typed: bytes, previous: bytes, how: int) -> int:
                 break
             chance, work.near[best].chance = work.near[best].chance, 0.0
             if replace(work, line, start, end, end, best):
-                _complete(work, chance, second * _NEXT_READING)
+                _complete(work, _TYPO * chance, _TYPO * second * _NEXT_READING)
     return IN_DOUBT if work.doubt_count else close_answer(work)
 
 
@@ -88,9 +93,9 @@ def _complete(work: Record, prior: float, least: float) -> None:
         starting, offers = work.candidate_count, work.offer_count
         describe_text(work, scorer.NO_LINE)
         scorer.score(work, 0, 0, prior)
-        weed(work, starting, prior)
+        showable = weed(work, starting, prior)
         is_last = depth == DEEPEST or not work.has_more or least > 0
-        if is_last and not least:
+        if is_last and not least and showable < _ENOUGH_LINES:
             offer_any_order(work, depth)
             if work.offer_count > offers:
                 describe_text(work, scorer.NO_LINE)
@@ -155,6 +160,7 @@ def _read(work: Record, typed: bytes, previous: bytes, how: int) -> bool:
         append_byte(work, max(_lowered(work, previous[at] + 0), SPACE))
     work.previous_end = work.arena_size
     append_byte(work, 0)
+    note_previous_words(work)
     return True
 
 

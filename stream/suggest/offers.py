@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.index.compiling import Record, compiled, int64
+from stream.index.compiling import Record, compiled, eight_bytes, int64
 from stream.index.layout import (
     ENDED,
     ENDS_ON_STOP_WORD,
@@ -12,6 +12,7 @@ from stream.index.layout import (
     TAB,
     TRAITS,
     starts,
+    text,
 )
 from stream.index.search import fact, peak, row_of, weight
 from stream.suggest import scorer as features
@@ -20,7 +21,6 @@ from stream.suggest.work import (
     FEATURES,
     LONGEST_BYTES,
     MOST_OFFERS,
-    ROTATIONS,
     SEARCHES,
     byte_at,
     holds_part,
@@ -61,6 +61,22 @@ def next_heaviest(work: Record, source: Record) -> int:
 
 
 @compiled
+def note_previous_words(work: Record) -> None:
+    """A bit for each, so that most words are seen not to be among them without comparing."""
+    work.previous_words, at = 0, work.previous
+    while at + _SHORTEST_TOPIC_BYTES <= work.previous_end:
+        work.previous_words |= _word_bit(work.arena, at)
+        at = part_end(work.arena, at, work.previous_end) + 1
+
+
+@compiled
+def _word_bit(source: Record, at: int) -> int:
+    return (
+        1 << (byte_at(source, at) * 11 + byte_at(source, at + 1) * 5 + byte_at(source, at + 3)) % 64
+    )
+
+
+@compiled
 def describe_text(work: Record, generator: int) -> None:
     """Start the next offer with the features that all offers for this text have."""
     offer, typed = work.offer_count, work.line_end - work.partial
@@ -92,13 +108,15 @@ def offer(
     table = source.table
     start = starts(table)[row] + source.depth[kind] + skip
     end, hashed, spaces = start, int64(standing == ELSEWHERE), 0
+    first_end, last_word = 0, start
     while byte_at(table, end) > TAB:
         byte = byte_at(table, end)
-        spaces += byte == SPACE
+        if byte == SPACE:
+            spaces, first_end, last_word = spaces + 1, first_end or end, end + 1
         # Only a whole search leaves out the spaces of an unspaced script.
         hashed = hashed if byte == SPACE and work.is_unspaced else mix(hashed, byte)
         end += 1
-    dangles = SEARCHES < kind < ROTATIONS and fact(table, row, TRAITS) & ENDS_ON_STOP_WORD
+    dangles = kind != SEARCHES and fact(table, row, TRAITS) & ENDS_ON_STOP_WORD
     if dangles or end - start > LONGEST_BYTES or work.offer_count == MOST_OFFERS:
         return
     # A sign has ended the typed word: `50%` isn't the start of `500`.
@@ -110,30 +128,59 @@ def offer(
     candidate.share = share if candidate.standing < 0 else max(candidate.share, share)
     if standing > candidate.standing:
         candidate.source, candidate.kind, candidate.row = number, kind, row
+        candidate.first_bytes = eight_bytes(text(table), start)
         candidate.start, candidate.end, candidate.standing = start, end, standing
 
     describe_text(work, generator)
-    at, added = work.offer_count, max(0, end - start - (work.line_end - work.partial))
-    everyone = max(1, weight(table, table.windows - 1, row))
-    work.features[at, features.SHARE] = np.log(np.float32(share))
-    work.features[at, features.VOTERS] = np.log(np.float32(voters - _DISCOUNT))
-    work.features[at, features.FURTHER_WORDS] = min(spaces, 4)
-    work.features[at, features.ADDED] = _LOGS[added]
-    work.features[at, features.ADDS_NOTHING] = added == 0
-    work.features[at, features.ADDS_ONE_BYTE] = added == 1
-    if kind != SEARCHES:
-        work.features[at, features.GOES_ON] = min(1.0, fact(table, row, FOLLOWED) / everyone)
-        work.features[at, features.BOUND] = min(1.0, fact(table, row, PRECEDED) / everyone)
-        work.features[at, features.ENDS] = min(1.0, fact(table, row, ENDED) / everyone)
-    while start < end and work.previous < work.previous_end:
-        stop = part_end(table, start, end)
-        if stop - start >= _SHORTEST_TOPIC_BYTES and holds_part(
+    _describe_words(work, table, start, first_end or end, last_word, end, spaces)
+    _describe_gram(work, table, kind, row, share, voters)
+    work.offered[work.offer_count] = place
+    work.offer_count += 1
+
+
+@compiled
+def _describe_words(
+    work: Record, table: Record, start: int, first_end: int, last: int, end: int, spaces: int
+) -> None:
+    """The new words run from `start` to `end`. `last` is where the last one starts."""
+    own, typed = work.offer_count, work.line_end - work.partial
+    added, to_word = max(0, end - start - typed), max(0, first_end - start - typed)
+    work.features[own, features.FURTHER_WORDS] = min(spaces, 4)
+    work.features[own, features.HAS_FURTHER_WORD] = spaces > 0
+    work.features[own, features.ADDED] = _LOGS[added]
+    work.features[own, features.ADDS_NOTHING] = added == 0
+    work.features[own, features.ADDS_ONE_BYTE] = added == 1
+    work.features[own, features.ADDED_TO_WORD] = _LOGS[to_word]
+    work.features[own, features.WORD_IS_TYPED] = to_word == 0
+    work.features[own, features.ENDS_SHORT] = end - last <= 2
+    work.features[own, features.ENDS_ON_DIGIT] = 0x30 <= byte_at(table, end - 1) <= 0x39
+    while work.previous_words and start + _SHORTEST_TOPIC_BYTES <= end:
+        stop = part_end(table, start, end) if spaces else end
+        may_be = (
+            work.previous_words & _word_bit(table, start) and stop - start >= _SHORTEST_TOPIC_BYTES
+        )
+        if may_be and holds_part(
             work.arena, work.previous, work.previous_end, table, start, stop, True
         ):
-            work.features[at, features.IN_PREVIOUS] = 1
+            work.features[own, features.IN_PREVIOUS] = 1
         start = stop + 1
-    work.offered[at] = place
-    work.offer_count += 1
+
+
+@compiled
+def _describe_gram(
+    work: Record, table: Record, kind: int, row: int, share: float, voters: int
+) -> None:
+    own, log_share = work.offer_count, np.log(np.float32(share))
+    work.features[own, features.SHARE] = log_share
+    work.features[own, features.SHARE_TYPED] = log_share * work.features[own, features.TYPED]
+    work.features[own, features.VOTERS] = np.log(np.float32(voters - _DISCOUNT))
+    work.features[own, features.ONE_VOTER] = voters == 1
+    work.features[own, features.LONGEST_GRAM] = kind == work.ask.order
+    if kind != SEARCHES:
+        everyone = max(1, weight(table, table.windows - 1, row))
+        work.features[own, features.GOES_ON] = min(1.0, fact(table, row, FOLLOWED) / everyone)
+        work.features[own, features.BOUND] = min(1.0, fact(table, row, PRECEDED) / everyone)
+        work.features[own, features.ENDS] = min(1.0, fact(table, row, ENDED) / everyone)
 
 
 @compiled

@@ -37,10 +37,23 @@ FEATURE_NAMES = (
     "more_words",
     # The logarithm of the weight that was found with more context, or among live searches.
     "outweighed",
+    # More of what it adds: nothing to the typed word, any further word, a last word of a byte or
+    # two, a digit; and the logarithm of the bytes that finish the typed word.
+    "word_is_typed",
+    "has_further_word",
+    "ends_short",
+    "ends_on_digit",
+    "added_to_word",
+    # Whether nothing can be known of what is around its gram, and whether it has just one voter.
+    "longest_gram",
+    "one_voter",
+    # The share again, for as far as the word is typed.
+    "share_typed",
 )
 (
     CONSTANT, SHARE, VOTERS, FURTHER_WORDS, ADDED, ADDS_NOTHING, ADDS_ONE_BYTE, GOES_ON, BOUND,
-    ENDS, IN_PREVIOUS, TYPED, AFTER_SPACE, ONE_WORD, MORE_WORDS, OUTWEIGHED,
+    ENDS, IN_PREVIOUS, TYPED, AFTER_SPACE, ONE_WORD, MORE_WORDS, OUTWEIGHED, WORD_IS_TYPED,
+    HAS_FURTHER_WORD, ENDS_SHORT, ENDS_ON_DIGIT, ADDED_TO_WORD, LONGEST_GRAM, ONE_VOTER, SHARE_TYPED,
 ) = range(FEATURES)  # fmt: skip
 
 # Each group of sources has these generators: whole searches; n-grams with no finished word, or with

@@ -31,6 +31,8 @@ from stream.text.words import close_up
 
 _MOST_KEPT_OPTIONS = 256
 _WORDS_SCREENED = 12
+# After `at&` or `205/`, only lines that are written so fit.
+_GLUE = ("&", "/")
 _decode = msgspec.json.Decoder(Suggestions).decode
 _encode = msgspec.json.Encoder().encode
 
@@ -62,12 +64,12 @@ class SegmentLookup:
             space = workspace()
             if space.asked is not ask:
                 space.use(ask)
-            size = space.suggest(space.work, text, previous, AS_TYPED)
+            size = space.suggest(space.address, text, previous, AS_TYPED)
             if size > 0:
                 return space.answer[:size]
             query = text.decode()
             reading = reading_of(query, self.tokenizer.typed(query), self.tokenizer)
-            if reading and not reading.how & CUT:
+            if reading and not (reading.how & CUT or query.endswith(_GLUE)):
                 before = previous and folded_previous(previous.decode(), self.tokenizer)
                 return space.run(self.gate, reading.given, before, reading.how)
         query = text.decode()
@@ -108,6 +110,9 @@ class SegmentLookup:
                 suggestion.text = reading.front + suggestion.text
         if options.explain:
             details.explain(found, self, space, previous, options)
+        if text.endswith(_GLUE) and text[-2:-1].isalnum():
+            glued = text.rpartition(" ")[2].casefold()
+            found = [s for s in found if glued in s.text.casefold()]
         if pinned := self._pinned(typed, options):
             twins = set(map(self._twin, pinned))
             found = (pinned + [s for s in found if self._twin(s) not in twins])[: options.limit]

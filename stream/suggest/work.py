@@ -36,7 +36,7 @@ GUESS, ASSEMBLED, REAL, ELSEWHERE = range(4)
 LIVE, BACKGROUND, TITLES = range(3)
 MLE, STUPID_BACKOFF, KNESER_NEY = range(3)
 
-FEATURES = 16
+FEATURES = 24
 
 
 def _numbers(names: str) -> list[tuple[str, type]]:
@@ -67,10 +67,14 @@ ASK = np.dtype(
 
 # A way to finish the text: the end of a row's gram, from `start` to `end` in its table's text.
 CANDIDATE = np.dtype(
-    [*_numbers("source kind row start end standing is_listed hash slot"), ("share", np.float64)]
+    [
+        *_numbers("source kind row start end standing is_listed hash slot"),
+        ("share", np.float64),
+        ("first_bytes", np.uint64),
+    ]
 )
 # A line in the answer. `start` and `end` are its folded text in the arena.
-LISTED = np.dtype(_numbers("source kind row start end standing corrected twin"))
+LISTED = np.dtype(_numbers("source kind row start end standing corrected twin plural leads_on"))
 # What a mistyped text may stand for, from `start` to `end` in a source's text.
 NEAR = np.dtype([*_numbers("source start end"), ("chance", np.float64)])
 
@@ -85,12 +89,16 @@ WORK = np.dtype(
         # The text being completed, in the arena. `line` is its folded words with spaces between.
         # `whole` is how a whole search starts with it. `head` is how it is shown, up to `partial`.
         *_numbers("line partial line_end whole whole_end head head_end bare_head bare_head_end"),
-        *_numbers("previous previous_end words is_cut is_unspaced is_signed is_corrected"),
+        *_numbers(
+            "previous previous_end previous_words words is_cut is_unspaced is_signed is_corrected"
+        ),
         ("word_starts", np.int64, MOST_WORDS + 1),
         # For each source: the rows that start with the typed text, as searches and as n-grams.
         ("searches", np.int64, (3, 2)),
         ("ranges", np.int64, (3, 2)),
-        *_numbers("candidate_count offer_count has_more listed_count last_score"),
+        *_numbers(
+            "candidate_count offer_count has_more has_ngrams has_pair listed_count last_score"
+        ),
         ("evidence", np.float64),
         ("candidates", CANDIDATE, MOST_OFFERS),
         ("chances", np.float64, MOST_OFFERS),
@@ -152,9 +160,14 @@ def is_letter(byte: int) -> bool:
 
 
 @compiled
+def is_of_part(byte: int) -> bool:
+    return is_letter(byte) or (byte == ord("+")) | (byte == ord("#"))
+
+
+@compiled
 def part_end(source: Record, at: int, end: int) -> int:
     """Parts are words, with compounds such as `kt-ins114` taken apart."""
-    while at < end and is_letter(byte_at(source, at)):
+    while at < end and is_of_part(byte_at(source, at)):
         at += 1
     return at
 

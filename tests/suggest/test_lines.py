@@ -173,3 +173,20 @@ def test_the_json_is_the_same_whether_or_not_the_tokenizer_reads_the_text():
                 )
                 == expected
             )
+
+
+@pytest.mark.parametrize(
+    ("search", "typed"), [("bohrer 5,5 mm", "5"), ("at&t phone", "t"), ("205/55 r16", "55")]
+)
+def test_no_line_starts_inside_a_size_or_a_name(search, typed):
+    assert lines(lookup_of({search: 3}), typed) == []
+
+
+def test_after_a_sign_inside_a_name_only_lines_with_it_fit():
+    assert lines(lookup_of({"at&t phone": 3, "at home": 9}), "at&") == ["at&t phone"]
+
+
+def test_one_singular_may_stand_beside_its_plural_if_it_begins_other_searches():
+    searches = {f"{word} {n}": 1 for word in ("school", "scheme") for n in range(6)}
+    found = lines(lookup_of(searches | {"schools": 5, "schemes": 4}), "sch")
+    assert sorted(found) in (["schemes", "school", "schools"], ["scheme", "schemes", "schools"])

@@ -150,7 +150,7 @@ def test_of_near_twins_only_the_commonest_is_shown(twins, typed):
 
 
 def test_the_previous_search_raises_related_lines_and_is_not_kept():
-    lookup = lookup_of({"diet pills": 9, "diet for gout": 8, "gout": 3})
+    lookup = lookup_of({"diet pills": 11, "diet for gout": 8, "gout": 3})
     before = lookup.live.all_counts()
     assert lines(lookup, "diet ", previous="Gout symptoms")[0] == "diet for gout"
     assert lines(lookup, "diet ")[0] == "diet pills"
