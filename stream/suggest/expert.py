@@ -76,7 +76,9 @@ def _suggestions(
     # Only a correction or a seed can complete these words.
     for plain in lookup.plain_suggestions(text[len(line.head) :], previous, options):
         whole = line.head + with_star(lookup, plain.text)
-        if _may_show(lookup, line, whole):
+        # Counted n-grams run on from one term into the next, so only a seed may add words.
+        adds_words = plain.text.count(" ") > text[len(line.head) :].count(" ")
+        if (plain.source == "seed" or not adds_words) and _may_show(lookup, line, whole):
             count = 0 if line.earlier else plain.count
             found.append(msgspec.structs.replace(plain, text=whole, count=count))
     return found
@@ -89,7 +91,7 @@ def _ranked(lookup: "SegmentLookup", line: Line, options: Options) -> Iterator[S
         for weight, equals in groupby(tier, key=lambda option: option.weight):
             score = (len(tiers) - place - 1 / (weight + 1)) / len(tiers)
             for option in sorted(equals):
-                if option.addition in seen or option.line in seen:
+                if option.addition in seen or option.line in seen or line.is_idle(option):
                     continue
                 if not hidden(option.addition) and _may_show(lookup, line, option.line):
                     seen.update((option.addition, option.line))

@@ -18,6 +18,7 @@ from stream.text import expert_kinds as kinds
 from stream.text.expert_lexer import style_of
 from stream.text.expert_parser import HEADING, ExpertSearch, Term, field_name
 from stream.text.folding import normalize, place_before_cleaning
+from stream.text.lexicon import stop_words
 from stream.text.tokenizer import Tokenizer
 from stream.text.words import is_unspaced
 
@@ -31,6 +32,7 @@ _HALF_OPERATOR = re.compile(r"(?<=[ )])(?:[a-z]{1,4}\d?)?$")
 _HALF_BOOLEAN = re.compile(r"(?<= )(?:a|an|and|o|or|n|no|not)$")
 _INFIX = re.compile(r"and|or|not|(?:adj|near|next).*")
 _CAPITAL_OPERATOR = re.compile(r"\b(?:AND|OR|NOT)\b")
+_SET_LIST = re.compile(r"\b(?:and|or) ?/ ?[\d,\- ]*$")
 _TERMS_OF_CONTEXT = 3
 
 
@@ -70,7 +72,14 @@ class Line:
             [t.text for t in self._parse(previous).terms[-_TERMS_OF_CONTEXT:]] if previous else []
         )
 
+    def is_idle(self, option: Option) -> bool:
+        """Whether it only guesses at what is typed already, or at a stop word."""
+        is_stop_word = option.addition in stop_words(self._lookup.tokenizer.language)
+        return option.is_guess and (is_stop_word or option.line == self._text)
+
     def tiers(self) -> list[Tier]:
+        if _SET_LIST.search(self._cleaned):
+            return []
         if self._quoted:
             return [*self._term_tiers(self._term), self._last_words()] if self._term else []
         if fields := self._field_tiers():
@@ -133,7 +142,12 @@ class Line:
         typed = half[0] if half else ""
         before = self._parse(self._before(half.start()) if half else self._text)
         finished = ["suffix", "close", "phrase"] + ["word", "set", "modifier"] * bool(half)
-        if before.last_kind not in finished:
+        # A term doesn't end on a comma or a stop word.
+        last_word = before.cleaned.rstrip().rpartition(" ")[2]
+        goes_on = last_word.endswith(",") or last_word in stop_words(
+            self._lookup.tokenizer.language
+        )
+        if before.last_kind not in finished or goes_on:
             return []
         # PubMed and Lucene only know operators in capitals.
         capitals = self._style in ("pubmed", "lucene") or _CAPITAL_OPERATOR.search(self._text)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stream.index.compiling import Record, compiled
-from stream.index.layout import IS_PUBLIC, PREDECESSORS, SPACE, TRAITS
+from stream.index.layout import ENDS_ON_STOP_WORD, IS_PUBLIC, PREDECESSORS, SPACE, TRAITS
 from stream.index.search import fact, find, mass, narrow, weight
 from stream.suggest import scorer
 from stream.suggest.offers import next_heaviest, offer, start_heaviest
@@ -18,6 +18,7 @@ from stream.suggest.work import (
     REAL,
     SEARCHES,
     TITLES,
+    WORDS,
     byte_at,
 )
 
@@ -49,6 +50,8 @@ def offer_grams(work: Record, depth: int) -> None:
             break
         elif searched >= _SURE_VOTERS and context < ask.order - 1 and not wants_all:
             break
+        elif context == 1 and not (typed or wants_all) and _follows_stop_word(work):
+            break
         elif context:
             generator = scorer.LONG_CONTEXT if context > 1 else scorer.ONE_WORD_CONTEXT
             # Only a catalogue's rows can tell whether all the words go together.
@@ -74,6 +77,18 @@ def offer_grams(work: Record, depth: int) -> None:
         work.evidence = max(work.evidence, np.log1p(found))
         if found and ask.model == MLE:
             break
+
+
+@compiled
+def _follows_stop_word(work: Record) -> bool:
+    """Any word may follow `of`, so that alone says nothing."""
+    start, is_stop_word = work.word_starts[work.words - 1], False
+    for number in range(work.ask.source_count):
+        source = work.ask.sources[number]
+        low, high, depth = source.low[WORDS], source.high[WORDS], source.depth[WORDS]
+        row = find(source.table, low, high, depth, work.arena, start, work.partial - 1)
+        is_stop_word |= row >= 0 and fact(source.table, row, TRAITS) & ENDS_ON_STOP_WORD > 0
+    return is_stop_word
 
 
 @compiled

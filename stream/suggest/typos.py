@@ -17,9 +17,10 @@ _EDIT, _RARER = 0.01, 0.5
 # What a longer word weighs, beside one that the corrected text is whole.
 UNFINISHED = 0.1
 _MOST_STEPS = 4_000
+_SHORTEST_BEGINNING = 5
 _SHORTEST_SWAPPED, _FAR_COMMONER = 5, 20
-# The sort of edits on the way to a range. A swap of the last two letters leaves none unknown.
-_PLAIN, _UNUSUAL, _SWAPPED_LAST = 0, 1, 2
+# The sort of edits on the way to a range.
+_PLAIN, _UNUSUAL, _SWAPPED = 0, 1, 2
 
 
 @compiled
@@ -116,7 +117,7 @@ def _walk(
 ) -> None:
     """Each step is a range, its depth, the place in the typed text, the edits, and their sort."""
     source, arena = work.ask.sources[number], work.arena
-    table, top = source.table, source.depth[kind]
+    table, top, letters = source.table, source.depth[kind], letters_of(work, start, end)
     size = _push(work, 0, source.low[kind], source.high[kind], top, start, 0, _PLAIN)
     for _ in range(_MOST_STEPS):
         if not size:
@@ -127,17 +128,11 @@ def _walk(
         if edits == reach:
             low, high = narrow(table, low, high, depth, arena, at, end)
             odds = _EDIT**edits * (_RARER if sort == _UNUSUAL else 1.0)
-            # Any word would do for a wrong last letter, so only a whole one is taken.
-            _note(
-                work,
-                number,
-                top,
-                low,
-                high,
-                depth + end - at,
-                odds,
-                whole or (at == end and sort != _SWAPPED_LAST),
-            )
+            # Too many words begin with a short text but for one letter, or with any text but for its
+            # last. There only a swap leads to longer words, and three letters allow no other edit.
+            is_vague = (at == end or letters < _SHORTEST_BEGINNING) and sort != _SWAPPED
+            if letters > SHORTEST_TYPO or sort == _SWAPPED or kind != WORDS:
+                _note(work, number, top, low, high, depth + end - at, odds, whole or is_vague)
             continue
         after = min(_letter_end(arena, at), end)
         if at < end:
@@ -158,7 +153,7 @@ def _walk(
                 depth + second - at,
                 second,
                 edits + 1,
-                _SWAPPED_LAST if second == end else sort,
+                _SWAPPED,
             )
         # Thousands of letters can start a word in some scripts.
         if at == start and (reach > 1 or byte_at(arena, at) >= 0xE4):
@@ -171,7 +166,7 @@ def _walk(
             else:
                 last = narrow(table, low, high, depth, table, own, own + letter)[1]
             if byte_at(table, own) > SPACE:
-                first_letter = sort | (at == start)
+                first_letter = _UNUSUAL if at == start else sort & _UNUSUAL
                 size = _push(work, size, low, last, depth + letter, at, edits + 1, first_letter)
                 if at < end:
                     size = _push(

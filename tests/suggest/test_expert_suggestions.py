@@ -190,3 +190,14 @@ def test_every_option_is_used_or_refused():
 def test_the_end_of_a_long_strategy_is_completed():
     front = "gout.ti. or " * 1_500
     assert lines(front + "xolair.prn and ze")[0] == front + "xolair.prn and zeig.au"
+
+
+@pytest.mark.parametrize(
+    "typed", ["or/48-", "markers for the ", "Imaging, ", "gout.ti. or oral canser ox"]
+)
+def test_nothing_is_offered_where_no_term_or_operator_fits(typed):
+    assert lines(typed) == []
+
+
+def test_a_correction_does_not_run_on_into_other_terms():
+    assert lines("(xolari") == ["(xolair"]

@@ -190,3 +190,9 @@ def test_one_singular_may_stand_beside_its_plural_if_it_begins_other_searches():
     searches = {f"{word} {n}": 1 for word in ("school", "scheme") for n in range(6)}
     found = lines(lookup_of(searches | {"schools": 5, "schemes": 4}), "sch")
     assert sorted(found) in (["schemes", "school", "schools"], ["scheme", "schemes", "schools"])
+
+
+def test_a_stop_word_alone_leads_to_nothing_until_a_letter_is_typed():
+    lookup = lookup_of({"history of nursing": 5})
+    assert lines(lookup, "attributes of ") == []
+    assert lines(lookup, "attributes of n") == ["attributes of nursing"]

@@ -92,3 +92,8 @@ def test_the_start_of_a_known_slip_leads_to_the_right_word():
 def test_other_scripts_are_corrected_by_their_letters(search, typed):
     found = lookup_of({search: 3}).suggest(typed)
     assert found and all(s.text in search and s.source == "fuzzy" and s.count == 3 for s in found)
+
+
+@pytest.mark.parametrize("typed", ["acco", "pocu", "pam", "inp"])
+def test_a_short_unknown_text_is_not_taken_for_the_start_of_another_word(typed):
+    assert lines(lookup_of({"alcohol": 9, "population": 9, "damage": 9, "infant": 9}), typed) == []
