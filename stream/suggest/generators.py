@@ -50,9 +50,9 @@ def offer_grams(work: Record, depth: int) -> None:
             break
         elif searched >= _SURE_VOTERS and context < ask.order - 1 and not wants_all:
             break
-        elif context == 1 and not (typed or wants_all) and _follows_stop_word(work):
-            break
         elif context:
+            if context == 1 and not (typed or wants_all) and _follows_stop_word(work):
+                break
             generator = scorer.LONG_CONTEXT if context > 1 else scorer.ONE_WORD_CONTEXT
             # Only a catalogue's rows can tell whether all the words go together.
             standing = GUESS if has_catalogue else ASSEMBLED

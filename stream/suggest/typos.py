@@ -128,8 +128,8 @@ def _walk(
         if edits == reach:
             low, high = narrow(table, low, high, depth, arena, at, end)
             odds = _EDIT**edits * (_RARER if sort == _UNUSUAL else 1.0)
-            # Too many words begin with a short text but for one letter, or with any text but for its
-            # last. There only a swap leads to longer words, and three letters allow no other edit.
+            # Many words begin with a short text but for one letter, or with any but for its last.
+            # There only a swap leads to longer words. Three letters allow no other edit at all.
             is_vague = (at == end or letters < _SHORTEST_BEGINNING) and sort != _SWAPPED
             if letters > SHORTEST_TYPO or sort == _SWAPPED or kind != WORDS:
                 _note(work, number, top, low, high, depth + end - at, odds, whole or is_vague)
