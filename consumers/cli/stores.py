@@ -4,7 +4,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import uvloop
 
@@ -19,13 +19,14 @@ from stream.counting.analyzer import Analyzer
 from stream.counting.intake import Intake
 from stream.counting.loading import load_rows, newest_time_ms
 from stream.counting.voters import Voters
-from stream.index.index import Index
-from stream.index.loading import load_index
 from stream.store import ledger
 from stream.store.backups import FileBackup
 from stream.store.checkpoint import Tally
 from stream.store.connection import Connection
 from stream.store.store import Store
+
+if TYPE_CHECKING:
+    from stream.index.index import Index
 
 Result = TypeVar("Result")
 # More to read while the store is open.
@@ -55,7 +56,10 @@ def on_store(
         return uvloop.run(run(redis_url))
 
 
-async def index_of(store: Store, settings: Settings) -> Index:
+async def index_of(store: Store, settings: Settings) -> "Index":
+    # Numba takes a quarter of a second to import, which most commands can do without.
+    from stream.index.loading import load_index
+
     store.check(settings)
     return await load_index(store, settings)
 
@@ -64,8 +68,8 @@ async def nothing_more(store: Store) -> None:
     pass
 
 
-def live_index(settings: Settings, also: Also = nothing_more) -> Index:
-    async def read(store: Store) -> Index:
+def live_index(settings: Settings, also: Also = nothing_more) -> "Index":
+    async def read(store: Store) -> "Index":
         index = await index_of(store, settings)
         await also(store)
         return index
@@ -78,12 +82,12 @@ def index_of_rows(
     rows: Iterable[Search | Drop],
     on_tally: Callable[[Tally], None] = lambda tally: None,
     also: Also = nothing_more,
-) -> Index:
+) -> "Index":
     """Count rows in a throwaway store. The newest counts as now, and none is too old."""
     collect_seldom()
     rows = list(rows) if isinstance(rows, Iterator) else rows
 
-    async def count(redis_url: str, folder: Path) -> Index:
+    async def count(redis_url: str, folder: Path) -> "Index":
         connection = await Connection.open(redis_url)
         try:
             store = Store(connection, FileBackup(folder / "rules"), lambda: _REPORT_TIME_MS)

@@ -63,7 +63,9 @@ def offer_grams(work: Record, depth: int) -> None:
             # Only the first few can have a fair chance.
             rows = depth if wants_all else depth // 3
         start, found = work.word_starts[work.words - context], 0
-        for kind in range(context + 1, ask.order + 1):
+        # Where only entities are wanted, other words would just lower their chances.
+        longest = context if ask.entity_type_size and standing < REAL else ask.order
+        for kind in range(context + 1, longest + 1):
             voters = _offer_range(work, generator, kind, start, work.line_end, standing, rows)
             if not voters:
                 break

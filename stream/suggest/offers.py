@@ -18,6 +18,7 @@ from stream.index.search import fact, peak, row_of, weight
 from stream.suggest import scorer as features
 from stream.suggest.work import (
     ELSEWHERE,
+    ENTITIES,
     FEATURES,
     LONGEST_BYTES,
     MOST_OFFERS,
@@ -132,6 +133,9 @@ def offer(
         candidate.start, candidate.end, candidate.standing = start, end, standing
 
     describe_text(work, generator)
+    # An entity's words come as one.
+    if kind == ENTITIES:
+        first_end, last_word, spaces = end, start, 0
     _describe_words(work, table, start, first_end or end, last_word, end, spaces)
     _describe_gram(work, table, kind, row, share, voters)
     work.offered[work.offer_count] = place

@@ -41,6 +41,26 @@ class WorkerFaults:
         kafka.restart()
 
 
+class BuilderFaults:
+    def __init__(self, endpoint):
+        self._endpoint = endpoint
+
+    def kill_builder(self, meanwhile):
+        meanwhile()
+        self._strike(signal.SIGKILL, meanwhile)
+
+    def freeze_builder(self, meanwhile):
+        self._strike(signal.SIGSTOP, meanwhile)
+
+    def _strike(self, number, meanwhile):
+        """Lookups go on until the server has replaced it."""
+        struck = self._endpoint.builder_pid()
+        os.kill(struck, number)
+        meanwhile()
+        self._endpoint.get("/suggest", q="a")
+        wait_until(lambda: self._endpoint.builder_pid() != struck, "a new builder")
+
+
 class OneRedisFaults:
     def __init__(self, server, chance):
         self._server = server

@@ -19,7 +19,7 @@ from stream.core.shape import parse_windows
 from stream.store.connection import Connection
 from stream.store.shards import Shards
 from tests.chaos.failovers import FAILOVERS
-from tests.chaos.faults import ClusterFaults, OneRedisFaults, WorkerFaults
+from tests.chaos.faults import BuilderFaults, ClusterFaults, OneRedisFaults, WorkerFaults
 from tests.chaos.operations import Operations
 from tests.chaos.traffic import WINDOWS, Traffic
 from tests.support.apache_kafka import ApacheKafka
@@ -56,6 +56,8 @@ def run_chaos(folder, *, redis, searches, faults, rounds, seed):
         endpoint = deployment.endpoint()
         kinds = [on_workers.kill_9, on_workers.freeze, on_workers.join_and_leave]
         kinds += [on_workers.restart_broker, *on_redis.kinds]
+        on_builder = BuilderFaults(endpoint)
+        kinds += [on_builder.kill_builder, on_builder.freeze_builder]
         plan = itertools.chain.from_iterable(
             chance.sample(kinds, len(kinds)) for _ in itertools.count()
         )

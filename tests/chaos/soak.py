@@ -11,8 +11,9 @@ from collections import defaultdict
 from pathlib import Path
 
 import click
+import psutil
 
-from benchmarks.usage import resident_mb
+from benchmarks.usage import memory_mb
 from tests.support.apache_kafka import ApacheKafka
 from tests.support.deployment import Deployment
 from tests.support.redis_servers import RedisServer
@@ -39,7 +40,7 @@ def searches_of(second, number, chance):
 
 
 def soak(folder, seconds, rate):
-    """Each process's resident memory in MB, once a second."""
+    """Each program's memory in MB, as it goes."""
     chance, memory = random.Random(0), defaultdict(list)
     with (
         ApacheKafka(folder / "kafka") as kafka,
@@ -47,7 +48,7 @@ def soak(folder, seconds, rate):
         Deployment(folder, kafka, redis.url, "--windows", "20s,2m") as deployment,
     ):
         endpoint = deployment.endpoint()
-        processes = {"worker": deployment.worker(), "endpoint": endpoint, "Redis": redis}
+        processes = {"worker": deployment.worker(), "Redis": redis}
         start = time.monotonic()
         for second in range(seconds):
             searches = searches_of(second, rate, chance)
@@ -56,7 +57,9 @@ def soak(folder, seconds, rate):
                 typed = search["query"][: chance.randrange(len(search["query"]) + 1)]
                 endpoint.get(chance.choice(["/suggest", "/suggest", "/next", "/trending"]), q=typed)
             for name, process in processes.items():
-                memory[name].append(resident_mb(process.pid))
+                memory[name].append(psutil.Process(process.pid).memory_info().rss / 1e6)
+            if second % 5 == 0:
+                memory["builder and endpoint"].append(memory_mb(endpoint.pid))
             time.sleep(max(0, start + second + 1 - time.monotonic()))
         endpoint.wait_until_read(deployment.sent)
     return memory
