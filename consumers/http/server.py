@@ -28,10 +28,11 @@ def listening_address(settings: Settings) -> str:
 def serve(settings: Settings, redis_url: str, broker: str | None) -> None:
     """`broker` is the address to report, which under `run` may be the development broker's."""
     _allow_many_connections()
-    ensure_compiled()
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: signals.append(number))
+    # Only now, since the compiler's callbacks would swallow an exception from a signal's handler.
+    ensure_compiled()
     with _listen(settings) as listener, index_folder() as folder:
         dispatcher = Dispatcher(listener)
         builder = Child("the builder", _build, lambda: (settings, redis_url, folder))

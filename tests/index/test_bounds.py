@@ -8,7 +8,11 @@ from pathlib import Path
 import pytest
 
 TESTS = Path(__file__).parent.parent
-CHECKED = ["index/test_table.py", "suggest/test_half_applied_changes.py"]
+CHECKED = [
+    "index/test_table.py",
+    "suggest/test_half_applied_changes.py",
+    "suggest/test_reference.py",
+]
 OUT_OF_BOUNDS = """
 from stream.index.table import Table
 from tests.index.test_table import peak_and_mass
