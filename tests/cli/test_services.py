@@ -100,9 +100,7 @@ def test_no_process_is_left_behind(tmp_path, how):
         else:
             service.kill()
         wait_until(lambda: not processes_in(tmp_path), "every process to end", 30)
-    log = service.log.read_text()
-    # The broker dies with the parent, and aiokafka may raise if it is stopped while it retries.
-    assert "Traceback" not in log or (how != "ctrl-c" and "NodeNotReadyError" in log)
+    assert "Traceback" not in service.log.read_text()
 
 
 def test_serve_without_a_token_has_only_the_public_routes(tmp_path):
