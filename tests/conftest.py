@@ -3,6 +3,7 @@ import os
 import pytest
 
 from consumers.embedded.redis_server import embedded_redis
+from stream.suggest.compiled import ensure_compiled
 from tests.support.apache_kafka import ApacheKafka
 from tests.support.redis_servers import BINARIES, RedisCluster, RedisServer
 
@@ -58,3 +59,9 @@ def redis_server(tmp_path):
 def apache_kafka(tmp_path_factory):
     with ApacheKafka(tmp_path_factory.mktemp("kafka"), secure=True) as kafka:
         yield kafka
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _compiled():
+    """Once, so that no server's start has to wait for it."""
+    ensure_compiled()
