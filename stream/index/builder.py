@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Coroutine
 from pathlib import Path
 
 from stream.core.settings import Settings
@@ -14,9 +15,10 @@ from stream.store.store import Store
 log = logging.getLogger(__name__)
 
 _STEP_EVERY_S = 0.1
+_RULES_EVERY_S = 0.2
 # Each job waits this many times as long as it took, and so takes a small share of a core.
-_COUNTS_REST = 15
-_LONGEST_COUNTS_REST_S = 0.45
+_COUNTS_REST = 40
+_LONGEST_COUNTS_REST_S = 0.3
 _CHORES_REST = 200
 _CHECK_EVERY_S = 2.0
 # In a table of fewer rows, non-words are sought at every change.
@@ -65,7 +67,9 @@ class Builder:
             await self._switch_if_loaded(*self._next)
         follower = self._follower
         if follower and self._is_usable(follower) and started >= self._counts_due_at:
-            is_current = await self._advance(follower, started)
+            is_current = await self._while_following_rules(
+                follower, self._advance(follower, started)
+            )
             if is_complete := await self._seeds.step() and is_current:
                 await self._follow_non_words(follower)
         # Nothing is awaited from here on, so these are the rules that are published.
@@ -79,6 +83,20 @@ class Builder:
         # A first index waits for its seeds: without a catalogue it would offer dead ends.
         if follower and self._table and self._complete_at:
             self._publish(follower, self._table)
+
+    async def _while_following_rules(
+        self, follower: Follower, work: Coroutine[None, None, bool]
+    ) -> bool:
+        """Under heavy ingest the counts can take seconds, which a new rule must not wait for."""
+        task = asyncio.create_task(work)
+        try:
+            while not (await asyncio.wait([task], timeout=_RULES_EVERY_S))[0]:
+                await self._store.refresh()
+                if self._table and self._complete_at:
+                    self._publish(follower, self._table)
+        finally:
+            task.cancel()
+        return task.result()
 
     def _is_usable(self, follower: Follower) -> bool:
         return (

@@ -20,8 +20,7 @@ from stream.store.shards import Found
 from stream.store.store import Store
 from stream.text.tokenizer import Tokenizer
 
-# For each shard.
-_NAMES_PER_READ = 250
+_READERS, _NAMES_PER_READ = 12, 1_000
 
 
 class Follower:
@@ -60,8 +59,14 @@ class Follower:
         """Count the grams that have changed, or whose windows have slid."""
         self._changed.update(self.counts.due(await self.shards.horizons()))
         names = list(self._changed)
-        for at in range(0, len(names), SHARDS * _NAMES_PER_READ):
-            self.counts.take(await self._read(names[at : at + SHARDS * _NAMES_PER_READ]))
+        # A busy Redis sends each connection only 64 kB in a turn, so several read at once.
+        for at in range(0, len(names), _READERS * _NAMES_PER_READ):
+            shares = (
+                names[at + n : at + _READERS * _NAMES_PER_READ : _READERS] for n in range(_READERS)
+            )
+            few = [names] if len(names) <= _NAMES_PER_READ else filter(None, shares)
+            for found in await asyncio.gather(*map(self._read, few)):
+                self.counts.take(found)
         self._changed = set()
 
     def hide_forgotten(self, rules: Mapping[str, Rule]) -> bool:

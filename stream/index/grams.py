@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import compress
+from operator import itemgetter
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from stream.index.rows import DISPLAY, ROTATED
 from stream.index.table import Table
 
 Ranked = Sequence[tuple[Gram, int]]
+
+_FEW_ROWS = 32
 
 
 class Grams:
@@ -49,7 +52,8 @@ class Grams:
 
     def weight(self, gram: Gram, view: int) -> int:
         row = self.row(gram)
-        return 0 if row is None else int(self.weights(row, row + 1, view)[0])
+        weight = 0 if row is None else int(self.table.weights[view, row])
+        return weight if weight >= self.table.sizes.floor else 0
 
     def count(self, gram: Gram, view: int) -> int:
         """The voters in a view's window. For the blend, that is the longest."""
@@ -58,10 +62,17 @@ class Grams:
     def top(self, prefix: str, view: int, limit: int) -> Ranked:
         """Up to `limit` grams with their weights: heaviest first, then by text."""
         low, high = self.span(prefix)
-        if low == high:
-            return []
-        weights = self.weights(low, high, view)
-        return [(self.gram(low + at), int(weights[at])) for at in heaviest(weights, limit)]
+        if high - low > _FEW_ROWS:
+            weights = self.weights(low, high, view)
+            return [(self.gram(low + at), int(weights[at])) for at in heaviest(weights, limit)]
+        # NumPy takes longer to start than Python does to finish.
+        grams = [key[len(self.scope) :] for key in self.table.keys(low, high)] if low < high else []
+        pairs = zip(grams, self.table.weights[view, low:high].tolist(), strict=True)
+        shown = [pair for pair in pairs if pair[1] >= self.table.sizes.floor]
+        return sorted(shown, key=itemgetter(1), reverse=True)[:limit]
+
+    def mass(self, prefix: str, view: int) -> int:
+        return int(self.weights(*self.span(prefix), view).sum())
 
     def all_counts(self) -> dict[Gram, Counts]:
         low, high = self.span("")

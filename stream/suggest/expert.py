@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 # Of a longer strategy only the end is parsed.
 _PARSED_CHARS = 300
+# Read from each list beyond the limit, for those that the rules or the line's style leave out.
+_SPARE_OPTIONS = 12
 _NEXT_TERM = re.compile(r"\n|\s(?:and|or|not)\s", re.IGNORECASE)
 
 
@@ -67,7 +69,7 @@ def _suggestions(
     lookup: "SegmentLookup", text: str, previous: str, options: Options
 ) -> list[Suggestion]:
     view = lookup.live.longest + 1 if options.window is None else options.window
-    line = Line(lookup, text, previous, view)
+    line = Line(lookup, text, previous, view, options.limit + _SPARE_OPTIONS)
     if lookup.screen.hidden(close_up(" ".join(line.earlier))):
         return []
     found = list(islice(_ranked(lookup, line, options), options.limit))

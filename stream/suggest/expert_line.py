@@ -13,7 +13,6 @@ from stream.suggest.expert_forms import (
     opens_heading,
     with_star,
 )
-from stream.suggest.work import DEEPEST
 from stream.text import expert_kinds as kinds
 from stream.text.expert_lexer import style_of
 from stream.text.expert_parser import HEADING, ExpertSearch, Term, field_name
@@ -51,10 +50,12 @@ Tier = Iterable[Option]
 
 
 class Line:
-    def __init__(self, lookup: "SegmentLookup", text: str, previous: str, view: int) -> None:
+    def __init__(
+        self, lookup: "SegmentLookup", text: str, previous: str, view: int, depth: int
+    ) -> None:
         self._lookup = lookup
         self._text = text
-        self.view = view
+        self.view, self._depth = view, depth
         # Inside an open quote, `and` or a dot is part of the phrase.
         self._quoted = normalize(text.rpartition("\n")[2]).count('"') % 2 == 1
         cursor = _CURSOR + '"' * self._quoted
@@ -202,7 +203,7 @@ class Line:
         ranked = self._top(prefix)
         if not is_guess:
             return ranked
-        total = sum(weight for _, weight in ranked) + (ranked[-1][1] if ranked else 0)
+        total = self._lookup.live.mass(prefix, self.view) + self._lookup.floor
         return [pair for pair in ranked if pair[1] >= self._lookup.guess_chance * total]
 
     def _last_words(self) -> Iterator[Option]:
@@ -217,7 +218,7 @@ class Line:
                     yield Option(weight, line, gram[1:], gram, not before, is_guess)
 
     def _top(self, prefix: str) -> Ranked:
-        return self._lookup.live.top(prefix, self.view, DEEPEST)
+        return self._lookup.live.top(prefix, self.view, self._depth)
 
     def _parse(self, text: str) -> ExpertSearch:
         return ExpertSearch(text, self._lookup.tokenizer.language)

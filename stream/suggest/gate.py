@@ -10,7 +10,7 @@ from collections.abc import Collection
 import numpy as np
 
 from stream.index.compiling import Array, Record, compiled, entry, place_of
-from stream.index.layout import A_TABLE
+from stream.index.layout import A_TABLE, SPACE
 from stream.index.table import Needle
 from stream.rules.screen import Screen
 from stream.suggest.work import byte_at, gate, is_letter, mix, new_ask
@@ -62,6 +62,9 @@ def is_non_word(ask: Record, source: Record, start: int, end: int) -> bool:
 def may_show(work: Record, start: int, new_words: int, end: int) -> bool:
     """Whether a folded line in the arena passes. One in doubt is noted, and doesn't pass yet."""
     at, before, line, in_doubt = start, 0, 0, False
+    # The finished words are the same in most lines, so they are gone through once.
+    if work.stem_size == new_words - start > 0:
+        at, before, in_doubt = new_words, work.stem_unit, work.stem_in_doubt > 0
     while at < end:
         at, unit = next_unit(work.arena, at, end)
         if at > new_words and _has(work.ask, unit, NON_WORD):
@@ -69,6 +72,8 @@ def may_show(work: Record, start: int, new_words: int, end: int) -> bool:
         in_doubt = in_doubt or _has(work.ask, unit, BEGINNING)
         in_doubt = in_doubt or (before != 0 and _has(work.ask, mix(before * 3, unit), BEGINNING))
         before = unit
+        if at == new_words - 1 and byte_at(work.arena, at) == SPACE:
+            work.stem_size, work.stem_unit, work.stem_in_doubt = new_words - start, unit, in_doubt
     if not in_doubt:
         return True
     for at in range(start, end):

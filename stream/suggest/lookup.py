@@ -77,6 +77,7 @@ def suggest(address: int, typed: bytes, previous: bytes, how: int) -> int:
 @compiled
 def _complete(work: Record, prior: float, least: float) -> None:
     """List the lines for one reading of the text, down to a chance of `least`."""
+    work.stem_size = 0
     for depth, page in _PAGES:
         # 1. Generators.
         work.candidate_count = work.offer_count = work.has_more = 0

@@ -60,6 +60,9 @@ class SegmentLookup:
     def suggest_json(self, text: bytes, previous: bytes, options: Options) -> bytes:
         """The answer of /suggest. Both texts are UTF-8."""
         ask = self._direct.get(options)
+        if ask is None and options not in self._asks and self.tokenizer.syntax == "plain":
+            self._ask(options)
+            ask = self._direct.get(options)
         if ask is not None and not (self.screen.pins and self._may_be_pinned(text)):
             space = workspace()
             if space.asked is not ask:
@@ -125,16 +128,20 @@ class SegmentLookup:
         view = self.live.longest if window is None else window
         words = self.tokenizer.words(text)
         context = words[max(0, len(words) - self.shape.order + 1) :]
-        ranked = self._models.ranked_words(checked_model(model), view, context, limit + DEEPEST)
+        model = checked_model(model)
         if self.screen.blocked(" ".join(words)):
             return []
-        found: list[NextWord] = []
-        for chance, word, count in ranked:
-            if not self.screen.hidden(close_up(" ".join([*words[-_WORDS_SCREENED:], word]))):
-                found.append(NextWord(self.written("1" + word), count, chance))
-                if len(found) == limit:
-                    break
-        return found
+        for depth in (limit, limit + DEEPEST):
+            ranked = self._models.ranked_words(model, view, context, depth)
+            before = words[-_WORDS_SCREENED:]
+            shown = [
+                own
+                for own in ranked
+                if not self.screen.hidden(close_up(" ".join([*before, own[1]])))
+            ]
+            if len(shown) >= limit or len(ranked) < depth:
+                break
+        return [NextWord(self.written("1" + word), n, chance) for chance, word, n in shown[:limit]]
 
     def trending(
         self, text: str = "", limit: int = 10, *, window: int | None = None, explain: bool = False

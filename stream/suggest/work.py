@@ -114,6 +114,8 @@ WORK = np.dtype(
         # Lines that only the rules themselves can judge: a hash, a start and an end.
         ("doubts", np.int64, (256, 3)),
         *_numbers("doubt_count hidden_count near_count"),
+        # What the gate found in the finished words, if it has been through them.
+        *_numbers("stem_size stem_unit stem_in_doubt"),
         ("near", NEAR, MOST_NEAR),
         ("stack", np.int64, (1_024, 6)),
         # From the catalogue: the finished words, and for each word found, its rows and those

@@ -171,7 +171,8 @@ class TestRows:
         visitor.open()
         visitor.press("heart attack", Keys.ENTER)
         visitor.has_searched({"q": "heart attack"})
-        assert visitor.run("return localStorage.length") == 0
+        # A script that runs while the page is being replaced gives nothing.
+        eventually(lambda: visitor.run("return localStorage.length"), 0)
 
     @pytest.mark.parametrize(
         ("attribute", "field", "sent"),
