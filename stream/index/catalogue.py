@@ -14,7 +14,14 @@ from stream.text.lexicon import twin_key
 BREAK = -1
 NO_CATEGORY = -1
 
-_ARRAYS = ("words", "row_starts", "categories", "numbers", "postings", "posting_starts")
+_ARRAYS = {
+    **dict.fromkeys(
+        ("words", "row_starts", "categories", "numbers", "postings", "posting_starts"), np.int32
+    ),
+    **dict.fromkeys(("signatures", "beginnings"), np.int64),
+}
+# Odd, so that rows times this are all different in their lowest 32 bits, and far apart.
+_SHUFFLE = 0x9E37_79B1
 CATALOGUE = np.dtype([*((name, PLACE) for name in _ARRAYS), ("rows", np.int64)])
 
 # One row's words after another's, each as its place among the seeds' words; and where rows start.
@@ -26,6 +33,11 @@ numbers = column("numbers", np.int32)
 # For one such first word after another, the rows that hold it in any number; and where each starts.
 postings = column("postings", np.int32)
 posting_starts = column("posting_starts", np.int32)
+# For each posting, two sets of bits that rule most rows out without reading them: a bit for each
+# of the row's words, and two for how each begins. For each word, those two.
+signatures = column("signatures", np.int64)
+beginnings = column("beginnings", np.int64)
+FIRST_LETTER_BITS = 24
 
 
 class StoredRows(msgspec.Struct, frozen=True):
@@ -61,16 +73,28 @@ class Catalogue:
             ],
             np.int64,
         )
-        pairs = first_of[tokens] << 32 | np.arange(len(sizes), dtype=np.int32).repeat(sizes)
+        # Shuffled, so that the first of a word's rows stand for all, however the file was ordered.
+        shuffled = (np.arange(len(sizes)) * _SHUFFLE & 0xFFFF_FFFF).argsort()
+        pairs = first_of[tokens] << 32 | shuffled.argsort().astype(np.int32).repeat(sizes)
         pairs = pairs[tokens != BREAK]
         pairs.sort()
         pairs = pairs[np.append(True, pairs[1:] != pairs[:-1])]
+        rows, starts = shuffled[pairs & 0xFFFF_FFFF], np.append(0, sizes.cumsum())
+        begins = np.array([_beginning(word.encode()) for word in vocabulary], np.uint64).view(
+            np.int64
+        )
+        of_rows = [
+            np.bitwise_or.reduceat(np.append(bits, 0)[tokens], starts[:-1])
+            for bits in (1 << first_of % 64, begins)
+        ]
         arrays = {
             "words": tokens,
-            "row_starts": np.append(0, sizes.cumsum()),
+            "row_starts": starts,
             "categories": _renumbered([(s.category_names, s.categories) for s in seeds], names),
             "numbers": first_of,
-            "postings": pairs & 0xFFFF_FFFF,
+            "postings": rows,
+            "signatures": np.stack(of_rows, axis=1)[rows].ravel(),
+            "beginnings": begins,
             "posting_starts": pairs.searchsorted(np.arange(len(vocabulary) + 1) << 32),
         }
         plan = _plan([len(arrays[name]) for name in _ARRAYS])
@@ -80,8 +104,13 @@ class Catalogue:
         return cls(memory)
 
 
+def _beginning(word: bytes) -> int:
+    two_bytes = int.from_bytes(word[:2]) * 31 % 251 % (64 - FIRST_LETTER_BITS)
+    return 1 << word[0] % FIRST_LETTER_BITS | 1 << FIRST_LETTER_BITS + two_bytes
+
+
 def _plan(sizes: list[int]) -> dict[str, tuple[type, int]]:
-    own = {name: (np.int32, size) for name, size in zip(_ARRAYS, sizes, strict=True)}
+    own = {name: (_ARRAYS[name], size) for name, size in zip(_ARRAYS, sizes, strict=True)}
     return {"sizes": (np.int64, len(_ARRAYS)), **own}
 
 

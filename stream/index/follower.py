@@ -20,7 +20,7 @@ from stream.store.shards import Found
 from stream.store.store import Store
 from stream.text.tokenizer import Tokenizer
 
-_READERS, _NAMES_PER_READ = 12, 1_000
+_READERS, _NAMES_PER_READ = 2, 2_000
 
 
 class Follower:

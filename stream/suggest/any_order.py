@@ -32,7 +32,7 @@ def offer_any_order(work: Record, depth: int) -> None:
     start, end = _longest_part(work)
     # A search that starts with a lone part has been offered already.
     is_alone = start == work.line and end >= work.line_end - 1
-    for number in range(work.ask.source_count):
+    for number in range(1 if work.is_sure else work.ask.source_count):
         before = work.offer_count
         _offer_holding(work, number, ROTATIONS, start, end, depth)
         if not is_alone:

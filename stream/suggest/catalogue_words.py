@@ -1,18 +1,27 @@
 """The generator over a catalogue: the words of the rows that hold all the finished words."""
 
-import numpy as np
-
-from stream.index.catalogue import categories, numbers, posting_starts, postings, row_starts, words
+from stream.index.catalogue import (
+    FIRST_LETTER_BITS,
+    beginnings,
+    categories,
+    numbers,
+    posting_starts,
+    postings,
+    row_starts,
+    signatures,
+    words,
+)
 from stream.index.compiling import Record, compiled, int64
 from stream.index.search import find, narrow
 from stream.suggest import scorer
 from stream.suggest.offers import offer
 from stream.suggest.work import ASSEMBLED, WORDS, append, append_byte, byte_at
 
-# For each line that is wanted: the rows that are tried, and the words of matching rows read.
-_TRIED_ROWS = 40
-_READ_WORDS = 40
+# For each line that is wanted: the rows whose signatures are tried, and the rows that are read.
+_TRIED_ROWS, _READ_ROWS = 300, 3
+_MOST_READ_WORDS = 20_000
 _SLOTS = 256
+_FORMS_APART = 4_096
 _WORD, _ROWS, _NEXT, _LAST_ROW = range(4)
 
 
@@ -42,13 +51,14 @@ def offer_catalogue_words(work: Record, depth: int) -> None:
     rows = 0
     while held:
         rows = _tally_words(work, held, low - first, high - first, depth)
-        if rows or _tally_words(work, held, 0, 0, depth):
+        if rows or held == 1 or _tally_words(work, held, 0, 0, depth):
             break
         held -= 1
 
     for _ in range(depth if rows > 0 else 0):
         best = best_worth = 0
-        for slot in range(_SLOTS):
+        for place in range(work.tallied):
+            slot = work.tallied_slots[place]
             worth = work.tallies[_ROWS, slot] + 3 * work.tallies[_NEXT, slot]
             best, best_worth = (slot, worth) if worth > best_worth else (best, best_worth)
         if not best_worth:
@@ -57,7 +67,7 @@ def offer_catalogue_words(work: Record, depth: int) -> None:
         own, row = work.tallies[_ROWS, best], first + work.tallies[_WORD, best]
         offer(work, generator, number, WORDS, row, 0, ASSEMBLED, best_worth / (4 * rows), own)
         work.tallies[_ROWS, best] = work.tallies[_NEXT, best] = 0
-    work.has_more |= rows > 0
+    work.has_more |= rows > 0 and work.tallied > depth
 
 
 @compiled
@@ -88,72 +98,92 @@ def _tally_words(work: Record, held: int, low: int, high: int, depth: int) -> in
     Gives the number of rows with such a word, or -1 if it gave up before it found one. With no
     words to count, it only looks for one row.
     """
-    catalogue, rarest = work.ask.catalogue, work.held[0]
-    for place in range(1, held):
+    catalogue, rarest, word_bits, beginning = work.ask.catalogue, work.held[0], 0, 0
+    for place in range(held):
+        word_bits |= 1 << work.held[place] % 64
         if _size(catalogue, work.held[place]) < _size(catalogue, rarest):
             rarest = work.held[place]
     start, end = posting_starts(catalogue)[rarest], posting_starts(catalogue)[rarest + 1]
     if low < high:
-        work.tallies[:] = 0
+        for place in range(work.tallied):
+            work.tallies[_ROWS, work.tallied_slots[place]] = 0
+            work.tallies[_NEXT, work.tallied_slots[place]] = 0
+        work.tallied = 0
+        typed = work.line_end - work.partial
+        beginning = beginnings(catalogue)[low] & (
+            -1 if typed > 1 else (typed << FIRST_LETTER_BITS) - typed
+        )
         # A plural's rows are listed with its singular's, which may come before the range.
         first = posting_starts(catalogue)[min(low, numbers(catalogue)[low])]
         if posting_starts(catalogue)[high] - first < end - start:
-            start, end, rarest = first, posting_starts(catalogue)[high], -1
+            start, end = first, posting_starts(catalogue)[high]
 
-    rows = read = taken = 0
-    # An even sample stands for all the rows, however the file was ordered.
-    step = 1 if end - start <= 8 * depth else _step_over(end - start)
-    at, tried = 0, min(end - start, _TRIED_ROWS * depth)
-    for _ in range(tried):
-        row = postings(catalogue)[start + at]
-        at = at + step if at + step < end - start else at + step - (end - start)
+    rows = read = read_words = 0
+    for posting in range(start, min(end, start + _TRIED_ROWS * depth)):
+        if (
+            word_bits & ~signatures(catalogue)[2 * posting]
+            | beginning & ~signatures(catalogue)[2 * posting + 1]
+        ):
+            continue
+        row = postings(catalogue)[posting]
         if work.ask.category >= 0 and categories(catalogue)[row] != work.ask.category:
             continue
-        place = 0
-        while place < held and (
-            work.held[place] == rarest or _lists(catalogue, work.held[place], row)
-        ):
-            place += 1
-        if place < held:
-            continue
+        first, last = int64(row_starts(catalogue)[row]), int64(row_starts(catalogue)[row + 1])
         if low == high:
-            return 1
-        found, before = False, -1
-        for token in range(row_starts(catalogue)[row], row_starts(catalogue)[row + 1]):
-            word = words(catalogue)[token]
-            if low <= word < high:
-                found, slot = True, word * 157 % _SLOTS
-                while work.tallies[_ROWS, slot] and work.tallies[_WORD, slot] != word:
-                    slot = (slot + 1) % _SLOTS
-                is_new = work.tallies[_ROWS, slot] == 0
-                if taken < _SLOTS // 2 if is_new else work.tallies[_LAST_ROW, slot] != row:
-                    taken += is_new
-                    work.tallies[_WORD, slot], work.tallies[_LAST_ROW, slot] = word, row
-                    work.tallies[_ROWS, slot] += 1
-                    work.tallies[_NEXT, slot] += (
-                        before >= 0 and numbers(catalogue)[before] == work.held[0]
-                    )
-            before = word
-        rows += found
-        read += row_starts(catalogue)[row + 1] - row_starts(catalogue)[row]
-        if read > _READ_WORDS * depth * (1 if rows >= depth else 4):
+            if _holds_all(work, held, first, last):
+                return 1
+        else:
+            rows += _tally_row(work, held, first, last, low, high)
+        read, read_words = read + 1, read_words + last - first
+        if read >= _READ_ROWS * depth * (1 if rows else 4) or read_words > _MOST_READ_WORDS:
             return rows or -1
-    return rows or -int64(tried < end - start)
+    return rows or -int64(end - start > _TRIED_ROWS * depth)
 
 
 @compiled
-def _step_over(size: int) -> int:
-    """A step that visits each of so many places once, far apart."""
-    step = int(size * 0.618)
-    while np.gcd(step, size) != 1:
-        step += 1
-    return step
+def _holds_all(work: Record, held: int, first: int, last: int) -> bool:
+    """Whether the row with these words has each finished word, in any number."""
+    catalogue = work.ask.catalogue
+    for place in range(held):
+        at = first
+        while at < last and not _is_form_of(
+            catalogue, int64(words(catalogue)[at]), work.held[place]
+        ):
+            at += 1
+        if at == last:
+            return False
+    return True
 
 
 @compiled
-def _lists(catalogue: Record, word: int, row: int) -> bool:
-    low, high = posting_starts(catalogue)[word], posting_starts(catalogue)[word + 1]
-    while high - low > 1:
-        middle = (low + high) >> 1
-        low, high = (middle, high) if postings(catalogue)[middle] <= row else (low, middle)
-    return bool(postings(catalogue)[low] == row)
+def _is_form_of(catalogue: Record, word: int, first_form: int) -> bool:
+    # Forms lie close together, so most words are ruled out without being looked up.
+    return bool(
+        word == first_form
+        or (0 < word - first_form < _FORMS_APART and numbers(catalogue)[word] == first_form)
+    )
+
+
+@compiled
+def _tally_row(work: Record, held: int, first: int, last: int, low: int, high: int) -> bool:
+    catalogue, found = work.ask.catalogue, False
+    for at in range(first, last):
+        word = words(catalogue)[at]
+        if not low <= word < high:
+            continue
+        if not found and not _holds_all(work, held, first, last):
+            return False
+        found, slot = True, word * 157 % _SLOTS
+        while work.tallies[_ROWS, slot] and work.tallies[_WORD, slot] != word:
+            slot = (slot + 1) % _SLOTS
+        is_new = work.tallies[_ROWS, slot] == 0
+        if work.tallied < _SLOTS // 2 if is_new else work.tallies[_LAST_ROW, slot] != first:
+            if is_new:
+                work.tallied_slots[work.tallied], work.tallied = slot, work.tallied + 1
+            work.tallies[_WORD, slot], work.tallies[_LAST_ROW, slot] = word, first
+            work.tallies[_ROWS, slot] += 1
+            is_next = at > first and _is_form_of(
+                catalogue, int64(words(catalogue)[at - 1]), work.held[0]
+            )
+            work.tallies[_NEXT, slot] += is_next
+    return found

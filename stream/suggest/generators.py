@@ -33,11 +33,17 @@ _SURE_VOTERS = 10
 def offer_grams(work: Record, depth: int) -> None:
     """Whole searches, and then n-grams with less and less context, until there are enough."""
     ask, typed, searched = work.ask, work.line_end - work.partial, 0
-    work.has_ngrams = False
+    work.has_ngrams = work.is_sure = False
+    work.page_rows = depth
     if not work.is_cut:
         searched = _offer_range(
             work, scorer.SEARCH_LIST, SEARCHES, work.whole, work.whole_end, REAL, depth
         )
+    live = ask.sources[0]
+    searched = mass(live.table, live.count_view, work.searches[0, 0], work.searches[0, 1]) * (
+        searched > 0
+    )
+    work.is_sure = searched >= _SURE_VOTERS
     if work.line == work.line_end:
         return
     has_catalogue, wants_all = ask.catalogue.rows > 0, ask.guess_chance == 0
@@ -48,7 +54,7 @@ def offer_grams(work: Record, depth: int) -> None:
         elif work.candidate_count >= depth:
             work.has_more = True
             break
-        elif searched >= _SURE_VOTERS and context < ask.order - 1 and not wants_all:
+        elif work.is_sure and (has_catalogue or (context < ask.order - 1 and not wants_all)):
             break
         elif context:
             if context == 1 and not (typed or wants_all) and _follows_stop_word(work):
@@ -107,6 +113,12 @@ def _offer_range(
         low, high = source.low[kind], source.high[kind]
         if source.group == TITLES and standing == GUESS:
             high = low
+        elif source.group != LIVE and (work.is_sure or live_voters >= _SURE_VOTERS):
+            # Beside what many have searched for, seeds only fill a page that is short.
+            live_rows = work.ranges[0, 1] - work.ranges[0, 0]
+            is_full = max(work.candidate_count, live_rows) >= work.page_rows
+            work.has_more |= is_full
+            high = low if is_full or (work.is_sure and kind > context + 1) else high
         low, high = narrow(source.table, low, high, source.depth[kind], work.arena, start, end)
         work.ranges[number, 0], work.ranges[number, 1] = low, high
         if kind == SEARCHES:

@@ -83,7 +83,8 @@ def _complete(work: Record, prior: float, least: float) -> None:
         work.candidate_count = work.offer_count = work.has_more = 0
         work.evidence = 0.0
         offer_grams(work, depth)
-        if work.ask.catalogue.rows and work.words:
+        # Words that only share a row are no match for what many have searched for.
+        if work.ask.catalogue.rows and work.words and not work.is_sure:
             if work.offer_count < depth + depth // 2:
                 offer_catalogue_words(work, depth)
             else:

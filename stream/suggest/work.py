@@ -96,9 +96,8 @@ WORK = np.dtype(
         # For each source: the rows that start with the typed text, as searches and as n-grams.
         ("searches", np.int64, (3, 2)),
         ("ranges", np.int64, (3, 2)),
-        *_numbers(
-            "candidate_count offer_count has_more has_ngrams has_pair listed_count last_score"
-        ),
+        *_numbers("candidate_count offer_count page_rows has_more is_sure"),
+        *_numbers("has_ngrams has_pair listed_count last_score"),
         ("evidence", np.float64),
         ("candidates", CANDIDATE, MOST_OFFERS),
         ("chances", np.float64, MOST_OFFERS),
@@ -122,6 +121,8 @@ WORK = np.dtype(
         # in which it comes next.
         ("held", np.int64, MOST_WORDS),
         ("tallies", np.int32, (4, 256)),
+        ("tallied_slots", np.int64, 128),
+        ("tallied", np.int64),
     ]
 )
 
