@@ -24,7 +24,7 @@ SENTENCES = [
         TEXT.replace("\t", " NN ").encode(),
         TEXT.replace("\n\n", "\n\t\n\n").rstrip().encode(),
         f"# a comment\n{TEXT}".encode(),
-        gzip.compress(TEXT.encode()),
+        gzip.compress(TEXT.encode(), mtime=0),
     ],
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
