@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import os
 import signal
 import tempfile
+import threading
 from contextlib import AsyncExitStack
 
 import uvloop
@@ -22,11 +24,19 @@ from stream.core.settings import Settings
 log = logging.getLogger(__name__)
 
 _STOP_TIMEOUT_S = 10
+_TIDYING_S = 4
 
 
 def run_worker(settings: Settings, redis_url: str, development_broker: str | None = None) -> None:
     collect_seldom()
-    uvloop.run(_work(settings, redis_url, development_broker))
+    with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
+        runner.run(_work(settings, redis_url, development_broker))
+        # All is saved. Closing the loop waits for every task, and one of a consumer that was
+        # stopped while it started may never end.
+        last_resort = threading.Timer(_TIDYING_S, os._exit, [0])
+        last_resort.daemon = True
+        last_resort.start()
+    last_resort.cancel()
 
 
 async def _work(settings: Settings, redis_url: str, development_broker: str | None) -> None:
@@ -81,7 +91,9 @@ async def _run_until_stopped(settings: Settings, worker: Worker, folder: str) ->
     error = await ended
     if not error:
         await worker.drain()
-        await app.consumer.commit_saved()
+        # The offsets that count are in Redis, so a group that is still forming isn't waited for.
+        tasks.append(asyncio.create_task(app.consumer.commit_saved()))
+        await asyncio.wait(tasks[-1:], timeout=_TIDYING_S)
     for task in tasks:
         task.cancel()
     await asyncio.wait([asyncio.create_task(app.stop())], timeout=_STOP_TIMEOUT_S)
