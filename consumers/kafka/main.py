@@ -31,12 +31,11 @@ def run_worker(settings: Settings, redis_url: str, development_broker: str | Non
     collect_seldom()
     with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
         runner.run(_work(settings, redis_url, development_broker))
-        # All is saved. Closing the loop waits for every task, and one of a consumer that was
+        # All is saved. The exit waits for every task and thread, and those of a consumer that was
         # stopped while it started may never end.
         last_resort = threading.Timer(_TIDYING_S, os._exit, [0])
         last_resort.daemon = True
         last_resort.start()
-    last_resort.cancel()
 
 
 async def _work(settings: Settings, redis_url: str, development_broker: str | None) -> None:
