@@ -9,8 +9,8 @@ from collections import Counter
 from stream.core.search import Search
 from stream.core.settings import Settings
 from stream.reading.files import LogFile
+from stream.rules.filter import RuleFilter
 from stream.rules.personal import holds_personal_data
-from stream.rules.screen import Screen
 from stream.text.tokenizer import Tokenizer
 
 
@@ -24,9 +24,9 @@ def main() -> None:
     with LogFile(arguments.log, Settings()) as log:
         searches = Counter(row.query for row in log.rows() if isinstance(row, Search))
     tokenizer = Tokenizer(arguments.language)
-    screen = Screen([], "default", tokenizer)
+    rule_filter = RuleFilter([], "default", tokenizer)
     filters = {
-        "profanity": lambda text: screen.hidden(" ".join(tokenizer.words(text))),
+        "profanity": lambda text: rule_filter.hidden(" ".join(tokenizer.words(text))),
         "personal data": holds_personal_data,
     }
     for name, catches in filters.items():

@@ -15,9 +15,9 @@ import click
 
 from benchmarks.peers.solr_suggesters import NAMES
 from consumers.cli.file_options import file_options
+from stream.core.count_config import CountConfig
 from stream.core.search import DEFAULT_SEGMENT
 from stream.core.settings import DEFAULT_FLOOR, Settings
-from stream.core.shape import Shape
 from stream.reports.evaluate import as_typed, sampled, score, split_log
 from stream.text.tokenizer import Tokenizer
 from tests.support.solr import Solr
@@ -39,7 +39,7 @@ def main(file, sample, random_seed, background, open_log) -> None:
     WFST and AnalyzingInfix list whole searches, weighted by their users: once those at or over our
     floor, and once all. FreeText has no floor.
     """
-    tokenizer = Tokenizer(Shape().language, Shape().syntax)
+    tokenizer = Tokenizer(CountConfig().language, CountConfig().syntax)
     with open_log(file, Settings()) as log:
         learnt, trials = split_log(log.rows(), DEFAULT_SEGMENT, tokenizer)
     trials = [trial._replace(previous=None) for trial in sampled(trials, sample, random_seed)]

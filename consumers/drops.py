@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from stream.core.search import Drop, Reason
 from stream.core.settings import Settings
 from stream.reading.messages import format_hint
-from stream.store import ledger
+from stream.store import activity
 from stream.store.checkpoint import COUNTED, Tally
 from stream.store.connection import Connection
 
@@ -35,7 +35,7 @@ def is_routine(reason: Reason) -> bool:
     return reason in _ROUTINE
 
 
-def why_most_are_dropped(tally: Mapping[str, int], samples: list[ledger.Sample]) -> str | None:
+def why_most_are_dropped(tally: Mapping[str, int], samples: list[activity.Sample]) -> str | None:
     drops = Counter({r: n for r, n in tally.items() if r != COUNTED and r not in _ROUTINE})
     total = drops.total() + tally.get(COUNTED, 0)
     if total < _FEWEST_TO_JUDGE or 2 * drops.total() <= total:
@@ -49,8 +49,8 @@ def why_most_are_dropped(tally: Mapping[str, int], samples: list[ledger.Sample])
 class DropLog:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._unsaved: deque[tuple[Drop, str, bytes | None]] = deque(maxlen=ledger.SAMPLES_KEPT)
-        self._samples: list[ledger.Sample] = []
+        self._unsaved: deque[tuple[Drop, str, bytes | None]] = deque(maxlen=activity.SAMPLES_KEPT)
+        self._samples: list[activity.Sample] = []
         self._tally: Tally = Counter()
         self._warned_at = -float("inf")
 
@@ -64,13 +64,13 @@ class DropLog:
     async def save(self, connection: Connection) -> None:
         if self._unsaved:
             self._samples = [
-                ledger.Sample(
+                activity.Sample(
                     d.reason, d.detail, where, format_hint(message or b"", self._settings)
                 )
                 for d, where, message in self._unsaved
             ]
             self._unsaved.clear()
-            await ledger.add_samples(connection, self._samples)
+            await activity.add_samples(connection, self._samples)
         if self._tally.total() >= _FEWEST_TO_JUDGE:
             warning = why_most_are_dropped(self._tally, self._samples)
             self._tally = Counter()

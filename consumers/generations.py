@@ -11,7 +11,7 @@ from stream.core.settings import DEFAULT_FLOOR, Settings
 from stream.counting.kept_files import drop_old_files
 from stream.counting.mending import GENERATIONS_LEASE_S, generations_lease, retire_others
 from stream.counting.voters import Voters
-from stream.store import ledger, seeds
+from stream.store import activity, seeds
 from stream.store.inbox import SOURCE_PREFIX, Inbox
 from stream.store.lease import Lease
 from stream.store.store import FORMAT_VERSION, Store, Stored
@@ -28,11 +28,11 @@ class Succession:
         self.target = replace(
             stored,
             format=FORMAT_VERSION,
-            shape=settings.shape_over(stored.shape),
+            config=settings.config_over(stored.config),
             key_fingerprint=Voters(key).fingerprint if key else None,
             generation=stored.generation + 1,
             heir_of=None,
-            earlier_shape=None,
+            earlier_config=None,
             recounted=[],
         )
 
@@ -77,7 +77,7 @@ async def reset(store: Store, settings: Settings, everything: bool = False) -> N
             else:
                 starts[source] = checkpoint.offset
         await change.switch_to(replace(change.target, starts=starts))
-    await ledger.clear_samples(store.connection)
+    await activity.clear_samples(store.connection)
     # Last, so that nothing is shown that a rule was hiding.
     if everything:
         for info in await seeds.list_seeds(store.connection):

@@ -78,17 +78,17 @@ async def _planned(store: Store, target: Stored, recount: "Recount | None") -> S
     stored = store.stored
     target = replace(target, key_fingerprint=target.key_fingerprint or stored.key_fingerprint)
     if recount:
-        window_s = min(stored.shape.windows_s[-1], target.shape.windows_s[-1])
+        window_s = min(stored.config.windows_s[-1], target.config.windows_s[-1])
         deleted = await recount.deleted_records(target.starts, store.clock_ms() - window_s * 1000)
         target = replace(target, recounted=[s for s in recount.sources if s not in deleted])
     # A vote can be carried over only if its voter is still the same.
     if (
         stored.format == FORMAT_VERSION
-        and stored.shape.count == target.shape.count
+        and stored.config.count == target.config.count
         and stored.key_fingerprint in (None, target.key_fingerprint)
     ):
         first = stored.generation if stored.heir_of is None else stored.heir_of
-        target = replace(target, heir_of=first, earlier_shape=stored.shape)
+        target = replace(target, heir_of=first, earlier_config=stored.config)
     return target
 
 
@@ -112,7 +112,7 @@ async def _losses(store: Store, target: Stored) -> list[str]:
 
 def _becomes_expert(stored: Stored, target: Stored) -> bool:
     """Or stays so in another language. Either way its searches would have to be parsed again."""
-    old, new = stored.shape, target.shape
+    old, new = stored.config, target.config
     return any(
         new.syntax_of(name) == "expert"
         and (old.syntax_of(name), old.language_of(name)) != ("expert", new.language_of(name))

@@ -13,9 +13,9 @@ from stream.core.search import DEFAULT_SEGMENT
 from stream.core.settings import Settings
 from stream.counting.forgetting import unfinished
 from stream.counting.mending import mend, tidy
+from stream.rules.filter import RuleFilter
 from stream.rules.naming import name_of
 from stream.rules.rule import Rule
-from stream.rules.screen import Screen
 from stream.store.store import Store
 from stream.text.tokenizer import Tokenizer
 
@@ -83,7 +83,7 @@ async def add_rules(
         # The rule stands, so this is no refusal.
         result.finished, result.note = False, f"{error}; the removal will go on by itself"
         return result
-    if store.stored.shape.count == "searches" and any(r.action == "forget-user" for r in forgets):
+    if store.stored.config.count == "searches" and any(r.action == "forget-user" for r in forgets):
         result.note = (
             'under count = "searches" a vote doesn\'t tell its user, so the old ones stay until '
             "they expire"
@@ -110,7 +110,7 @@ def _in_order(rules: Iterable[Rule]) -> RuleList:
 
 
 def _by_name(store: Store, rules: Iterable[Rule]) -> dict[str, Rule]:
-    return {name_of(rule, store.stored.shape): replace(rule, finished=None) for rule in rules}
+    return {name_of(rule, store.stored.config): replace(rule, finished=None) for rule in rules}
 
 
 def _held_names(store: Store) -> dict[str, list[str]]:
@@ -120,7 +120,7 @@ def _held_names(store: Store) -> dict[str, list[str]]:
         held.setdefault(name, []).append(name)
         with suppress(QuerygramError):
             plain = replace(rule, segment=rule.segment or None)
-            held.setdefault(name_of(plain, store.stored.shape), []).append(name)
+            held.setdefault(name_of(plain, store.stored.config), []).append(name)
     return held
 
 
@@ -135,9 +135,9 @@ def _hidden_pin(store: Store, added: list[Rule]) -> str | None:
     ):
         for segment in {rule.segment for rule in own_pins + own_hiding} if own_pins else ():
             name = segment or DEFAULT_SEGMENT
-            tokenizer = Tokenizer(store.stored.shape.language_of(name))
-            screen = Screen(own_hiding, name, tokenizer, profanity=False)
+            tokenizer = Tokenizer(store.stored.config.language_of(name))
+            rule_filter = RuleFilter(own_hiding, name, tokenizer, profanity=False)
             for pin in (pin for pin in own_pins if pin.segment in (None, segment)):
-                if screen.blocked(" ".join(tokenizer.words(pin.text))):
+                if rule_filter.blocked(" ".join(tokenizer.words(pin.text))):
                     return f'the pin "{pin.text}" stays hidden while a rule blocks some of it'
     return None

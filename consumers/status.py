@@ -6,10 +6,10 @@ from collections import Counter
 import msgspec
 
 from consumers.drops import why_most_are_dropped
+from stream.core.count_config import format_window
 from stream.core.settings import Settings
-from stream.core.shape import format_window
 from stream.counting.forgetting import unfinished
-from stream.store import ledger
+from stream.store import activity
 from stream.store.checkpoint import COUNTED, Tally
 from stream.store.clock import LEAP_MS
 from stream.store.inbox import Inbox
@@ -47,14 +47,14 @@ class Status(msgspec.Struct):
     forgetting: int
     memory_bytes: int
     warnings: list[str]
-    bad_messages: list[ledger.Sample]
+    bad_messages: list[activity.Sample]
 
 
 async def tally_of(store: Store) -> Tally:
     tally: Tally = Counter()
     for checkpoint in (await store.shards.checkpoints()).values():
         tally.update(checkpoint.tally)
-    for file in (await ledger.read_files(store.shards)).values():
+    for file in (await activity.read_files(store.shards)).values():
         tally.update(file.tally)
     return +tally
 
@@ -63,10 +63,10 @@ async def status_of(
     store: Store, settings: Settings, tally: Tally, shown: int, segments: list[str]
 ) -> Status:
     """`shown` is the number of grams at or over the floor."""
-    connection, shape = store.connection, store.stored.shape
-    workers = await ledger.read_workers(connection, store.clock_ms())
+    connection, config = store.connection, store.stored.config
+    workers = await activity.read_workers(connection, store.clock_ms())
     latest = max(workers, key=lambda report: report.time_ms, default=None)
-    samples = await ledger.read_samples(connection)
+    samples = await activity.read_samples(connection)
     floor = store.floor_under(settings)
     grams = await store.shards.size()
     warnings = [why_most_are_dropped(tally, samples)]
@@ -93,9 +93,9 @@ async def status_of(
         lag=sum(report.lag for report in workers),
         lost=lost,
         posts_waiting=await Inbox(connection).waiting(),
-        windows=list(map(format_window, shape.windows_s)),
-        order=shape.order,
-        count=shape.count,
+        windows=list(map(format_window, config.windows_s)),
+        order=config.order,
+        count=config.count,
         min_users=floor,
         grams=grams,
         hidden=max(0, grams - shown),

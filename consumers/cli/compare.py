@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from consumers.cli import reporting
 from consumers.cli.file_options import file_options
 from consumers.cli.options import with_settings
+from stream.core.count_config import format_windows
 from stream.core.errors import QuerygramError
 from stream.core.settings import Settings
-from stream.core.shape import format_windows
 from stream.index.index import Index
 from stream.reports.compare import Side, compare_report
 from stream.reports.options import ReportOptions
@@ -84,13 +84,13 @@ def _is_file(name: str) -> bool:
 
 
 def _counting_like(index: Index, segment: str, settings: Settings) -> Settings:
-    shape = index.shape
+    config = index.config
     return replace(
         settings,
-        windows=format_windows(shape.windows_s),
-        order=shape.order,
-        count=shape.count,
-        syntax=shape.syntax_of(segment),
-        language=shape.language_of(segment),
+        windows=format_windows(config.windows_s),
+        order=config.order,
+        count=config.count,
+        syntax=config.syntax_of(segment),
+        language=config.language_of(segment),
         min_users=index.floor,
     )

@@ -8,10 +8,10 @@ from consumers.cli.file_options import file_options
 from consumers.cli.options import json_option, segment_option, with_settings
 from consumers.cli.output import note, print_json, print_table, progress
 from consumers.cli.stores import index_of_rows
+from stream.core.count_config import CountConfig
 from stream.core.errors import QuerygramError
 from stream.core.search import DEFAULT_SEGMENT, Search, SeedRow
 from stream.core.settings import Settings
-from stream.core.shape import Shape
 from stream.index.grams import Grams
 from stream.index.index import Index
 from stream.index.rows import scope_of
@@ -73,8 +73,8 @@ def evaluate(
     """
     if seeds_only and not (seed_files or background_files):
         raise click.UsageError("--seeds-only needs --seed or --background")
-    shape = settings.shape_over(Shape())
-    tokenizer = Tokenizer(shape.language_of(segment), shape.syntax_of(segment))
+    config = settings.config_over(CountConfig())
+    tokenizer = Tokenizer(config.language_of(segment), config.syntax_of(segment))
     with open_log(file, settings) as log:
         learnt, trials = split_log(
             log.rows(), segment, tokenizer, 0 if seeds_only else LEARNT_SHARE
@@ -129,17 +129,17 @@ def learn(
 ) -> SegmentLookup:
     """The lookups of a throwaway store that has counted the searches, with seeds of day one."""
     index = index_of_rows(settings, searches)
-    shape, tokenizer = index.shape, index.segment(segment).tokenizer
+    config, tokenizer = index.config, index.segment(segment).tokenizer
     seeds = [
-        build_seed(own, tokenizer, shape.order, index.floor, now_ms=0, background=is_background)
+        build_seed(own, tokenizer, config.order, index.floor, now_ms=0, background=is_background)
         for own, is_background in ((rows, False), (background, True))
         if own
     ]
     if not seeds:
         return index.segment(segment)
-    seeded = Seeded.of(seeds, tokenizer.language, index.floor, 0, shape.windows_s[-1])
+    seeded = Seeded.of(seeds, tokenizer.language, index.floor, 0, config.windows_s[-1])
     own = Grams(seeded.table, scope_of())
     non_words = [word for word in index.non_words.get(segment, ()) if not own.is_public("1" + word)]
-    return Index(index.table, {segment: seeded}, {segment: non_words}, index.screens).segment(
+    return Index(index.table, {segment: seeded}, {segment: non_words}, index.rule_filters).segment(
         segment
     )

@@ -9,9 +9,9 @@ from consumers.cli import reporting
 from consumers.cli.file_options import file_options
 from consumers.cli.options import with_settings
 from consumers.cli.output import note
+from stream.core.count_config import CountConfig
 from stream.core.errors import QuerygramError
 from stream.core.settings import Settings
-from stream.core.shape import Shape
 from stream.reading.text_file import read_text
 from stream.reports.keywords import Background, LogBackground, keyword_report, phrase_report
 from stream.reports.library import Library, Text, read_folder
@@ -56,7 +56,7 @@ def keywords(
     background: Background
     if folder:
         reporting.refuse_period("give --log, not --folder")
-        tokenizer = Tokenizer(settings.shape_over(Shape()).language_of(segment))
+        tokenizer = Tokenizer(settings.config_over(CountConfig()).language_of(segment))
         text = _with_words(Text(content, tokenizer), document)
         name, background = _library(folder, encoding, tokenizer, document, text)
         further = {

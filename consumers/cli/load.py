@@ -17,17 +17,17 @@ from consumers.drops import is_routine, why_most_are_dropped
 from consumers.logs import printable
 from consumers.opening import voters_of
 from consumers.status import floor_note
+from stream.core.count_config import format_window
 from stream.core.errors import QuerygramError, UnavailableError
 from stream.core.search import DEFAULT_SEGMENT, Drop, Reason, Search
 from stream.core.settings import Settings
-from stream.core.shape import format_window
 from stream.counting.analyzer import Analyzer
 from stream.counting.intake import Intake
 from stream.counting.loading import Keep, load_file, load_rows, newest_time_ms
 from stream.counting.mending import mend
 from stream.counting.pipeline import ReplacedError
 from stream.reading.files import LogFile
-from stream.store import ledger
+from stream.store import activity
 from stream.store.checkpoint import COUNTED, Checkpoint, Tally
 from stream.store.store import Store
 
@@ -53,23 +53,23 @@ def load(
     """
     tally: Tally = Counter()
     # The first bad row for each reason.
-    samples: dict[Reason, ledger.Sample] = {}
+    samples: dict[Reason, activity.Sample] = {}
 
     async def count(
         store: Store, logs: list[LogFile], newest_ms: int | None
     ) -> tuple[int, int, int]:
-        voters, shape = await voters_of(store, settings), store.stored.shape
-        analyzer = Analyzer(shape, settings.entity_model)
+        voters, config = await voters_of(store, settings), store.stored.config
+        analyzer = Analyzer(config, settings.entity_model)
         shift_ms = 0 if newest_ms is None else store.clock_ms() - newest_ms
         generation = store.stored.generation
         await mend(store)
         await store.shards.sweep()
-        before = await ledger.read_files(store.shards)
+        before = await activity.read_files(store.shards)
         for log in logs:
             key = (log.digest + (segment or "").encode()).hex()
             by_prefix = key not in before or before[key].voters_by_prefix
             source = None if by_prefix else f"file:{log.digest.hex()}"
-            intake = Intake(voters, shape, source, shift_ms)
+            intake = Intake(voters, config, source, shift_ms)
             counting = partial(
                 _count_file, store, log, segment, intake, analyzer, settings, samples
             )
@@ -84,8 +84,8 @@ def load(
                     f"{error}, so {log.name} may not be counted: run this command again"
                 ) from None
         if samples:
-            await ledger.add_samples(store.connection, list(samples.values()))
-        _refuse_if_nothing_counted(+tally, samples, shape.windows_s[-1])
+            await activity.add_samples(store.connection, list(samples.values()))
+        _refuse_if_nothing_counted(+tally, samples, config.windows_s[-1])
         floor = store.floor_under(settings)
         return await store.shards.size(), len(await store.shards.counts(floor)), floor
 
@@ -126,20 +126,20 @@ async def _count_file(
     intake: Intake,
     analyzer: Analyzer,
     settings: Settings,
-    samples: dict[Reason, ledger.Sample],
+    samples: dict[Reason, activity.Sample],
     keep: Keep | None,
 ) -> Checkpoint:
     def sample(number: int, drop: Drop) -> None:
         if drop.reason not in samples and not is_routine(drop.reason):
-            samples[drop.reason] = ledger.Sample(
+            samples[drop.reason] = activity.Sample(
                 drop.reason, drop.detail, f"{log.name}, row {number}"
             )
 
-    shape = store.stored.shape
+    config = store.stored.config
     if segment:
         # Rows that name no segment are read in the syntax of the one that they are for.
-        shape = replace(shape, syntax=shape.syntax_of(segment))
-    rows = _in_segment(log.rows(shape), segment) if segment else log.rows(shape)
+        config = replace(config, syntax=config.syntax_of(segment))
+    rows = _in_segment(log.rows(config), segment) if segment else log.rows(config)
     with progress() as bar:
         task = bar.add_task(printable(log.name), total=log.size)
         return await load_rows(
@@ -158,7 +158,7 @@ def _in_segment(rows: Iterator[Search | Drop], segment: str) -> Iterator[Search 
 
 
 def _refuse_if_nothing_counted(
-    tally: Tally, samples: dict[Reason, ledger.Sample], longest_s: int
+    tally: Tally, samples: dict[Reason, activity.Sample], longest_s: int
 ) -> None:
     if tally[COUNTED]:
         return

@@ -12,10 +12,10 @@ from typing import Any
 import click
 import msgspec
 
+from stream.core.count_config import CountConfig, parse_duration_s
 from stream.core.errors import QuerygramError
 from stream.core.search import MAX_SEGMENT_CHARS
 from stream.core.settings import Settings
-from stream.core.shape import Shape, parse_duration_s
 
 Command = Callable[..., Any]
 
@@ -85,7 +85,7 @@ def settings_from(values: dict[str, Any]) -> Settings:
         choices = re.search(r"Literal\[(.*?)\]", str(_FIELDS[name].type))
         advice = f"; it is one of {choices[1]}" if choices else ""
         raise QuerygramError(f"the setting {name} is wrong: {problem}{advice}") from None
-    settings.shape_over(Shape())
+    settings.config_over(CountConfig())
     for topic in settings.topics:
         if not _TOPIC.fullmatch(topic):
             raise QuerygramError(

@@ -14,10 +14,10 @@ from consumers.cli.options import Command, json_option, segment_option
 from consumers.cli.output import note, print_csv, print_json, print_table
 from consumers.cli.stores import Also, index_of_rows, live_index, nothing_more
 from consumers.logs import printable
+from stream.core.count_config import CountConfig
 from stream.core.errors import QuerygramError
 from stream.core.search import DEFAULT_SEGMENT, Drop, Search
 from stream.core.settings import Settings
-from stream.core.shape import Shape
 from stream.index.index import Index
 from stream.reading.files import LogFile
 from stream.reports.options import ReportOptions
@@ -131,7 +131,7 @@ def index_for(
 def able_to_count(kind: str, window: str | None, settings: Settings) -> Settings:
     """Files are counted afresh, so they can be counted in the way that a report needs."""
     if kind.isdecimal() and settings.order is None:
-        settings = replace(settings, order=max(int(kind), Shape().order))
+        settings = replace(settings, order=max(int(kind), CountConfig().order))
     if kind in ("strategy", *EXPERT_KINDS) and settings.syntax is None:
         settings = replace(settings, syntax="expert")
     if window and settings.windows is None:

@@ -60,15 +60,15 @@ def seed(
         raise click.UsageError("give FILES, --remove NAME or --list")
 
     async def add(store: Store) -> dict[str, object]:
-        shape, floor = store.stored.shape, store.floor_under(settings)
+        config, floor = store.stored.config, store.floor_under(settings)
         makers: dict[str, SeedMaker] = {}
         for row in chain.from_iterable(read_seeds(path, settings) for path in files):
             own = row.segment or segment
             if own not in makers:
                 if len(makers) == MAX_SEGMENTS:
                     raise QuerygramError(f"the rows name more than {MAX_SEGMENTS:,} segments")
-                tokenizer = Tokenizer(shape.language_of(own), shape.syntax_of(own))
-                makers[own] = SeedMaker(tokenizer, shape.order, floor, background)
+                tokenizer = Tokenizer(config.language_of(own), config.syntax_of(own))
+                makers[own] = SeedMaker(tokenizer, config.order, floor, background)
             makers[own].add(row)
         if not makers:
             raise QuerygramError("there is no text to seed with")

@@ -125,7 +125,7 @@ def _prepared(settings: Settings, *, counts: bool) -> Iterator[str]:
         if counts or settings.voter_key:
             await voters_of(store, settings)
         if counts:
-            Analyzer(store.stored.shape, settings.entity_model)
+            Analyzer(store.stored.config, settings.entity_model)
         if settings.min_users:
             await store.update(floor=settings.min_users)
         if (floor := store.stored.floor) < DEFAULT_FLOOR:

@@ -19,7 +19,7 @@ from stream.counting.analyzer import Analyzer
 from stream.counting.intake import Intake
 from stream.counting.loading import load_rows, newest_time_ms
 from stream.counting.voters import Voters
-from stream.store import ledger
+from stream.store import activity
 from stream.store.backups import FileBackup
 from stream.store.checkpoint import Tally
 from stream.store.connection import Connection
@@ -92,14 +92,14 @@ def index_of_rows(
         try:
             store = Store(connection, FileBackup(folder / "rules"), lambda: _REPORT_TIME_MS)
             await store.create(settings)
-            shape = store.stored.shape
+            config = store.stored.config
             shift_ms = _REPORT_TIME_MS - (newest_time_ms(rows) or _REPORT_TIME_MS)
-            intake = Intake(Voters("throwaway"), shape, None, shift_ms)
-            analyzer = Analyzer(shape, settings.entity_model)
+            intake = Intake(Voters("throwaway"), config, None, shift_ms)
+            analyzer = Analyzer(config, settings.entity_model)
             counted = await load_rows(
                 store, rows, intake, analyzer, settings.settle, keeps_old=True
             )
-            await ledger.add_file(store.shards, "", ledger.LoadedFile("", {}, counted.has_hits))
+            await activity.add_file(store.shards, "", activity.LoadedFile("", {}, counted.has_hits))
             on_tally(Counter(counted.tally))
             await also(store)
             return await index_of(store, settings)

@@ -55,7 +55,7 @@ def suggest(
     found = index.segment(segment).suggest(
         text,
         limit,
-        window=index.shape.window_number(window) if window else None,
+        window=index.config.window_number(window) if window else None,
         model=model,
         previous=previous,
         entity_type=entity_type,

@@ -6,10 +6,10 @@ from consumers.cli.options import segment_option, with_settings
 from consumers.cli.output import note, print_csv, print_json, print_table
 from consumers.cli.reporting import Form, form_options
 from consumers.cli.stores import live_index
+from stream.core.count_config import format_window
 from stream.core.errors import QuerygramError
 from stream.core.search import DEFAULT_SEGMENT, MAX_QUERY_CHARS
 from stream.core.settings import Settings
-from stream.core.shape import format_window
 
 _COLUMNS = ["text", "count", "score", "why"]
 
@@ -32,7 +32,7 @@ def trending(
         raise QuerygramError(f"the text is over {MAX_QUERY_CHARS:,} characters")
     text = click.format_filename(text)
     index = live_index(settings)
-    number = index.shape.window_number(window) if window else None
+    number = index.config.window_number(window) if window else None
     found = index.segment(segment).trending(text, limit, window=number, explain=True)
     rows = [[getattr(trend, column) for column in _COLUMNS] for trend in found]
     if form == "json":
@@ -46,5 +46,5 @@ def trending(
     if (others := index.segment_names()) and segment not in others:
         note(f"The segment {segment!r} is empty: try --segment with {', '.join(others[:5])}.")
     else:
-        longest = format_window(index.shape.windows_s[-1])
+        longest = format_window(index.config.windows_s[-1])
         note(f"Nothing is far more common now than over the last {longest}.")

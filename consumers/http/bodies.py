@@ -27,10 +27,10 @@ async def read_body(request: Request[Any, Any, Any], most_bytes: int) -> bytes:
 
 
 async def json_body(
-    request: Request[Any, Any, Any], shape: type[Value], expected: str, most_bytes: int
+    request: Request[Any, Any, Any], kind: type[Value], expected: str, most_bytes: int
 ) -> Value:
     try:
-        return msgspec.json.decode(await read_body(request, most_bytes), type=shape)
+        return msgspec.json.decode(await read_body(request, most_bytes), type=kind)
     except (ValueError, RecursionError) as error:
         raise QuerygramError(f"expected {expected}: {error}") from None
 

@@ -115,7 +115,7 @@ def _answer(
 ) -> Response[Any]:
     index = lookups.index_for(route)
     if window:
-        options = msgspec.structs.replace(options, window=index.shape.window_number(window))
+        options = msgspec.structs.replace(options, window=index.config.window_number(window))
     question = lookups.question(route, segment, options, request.headers.get("authorization", ""))
     body = lookups.answer(index, question, text.encode(), previous.encode())
     lookups.remember(request.state.target, question)

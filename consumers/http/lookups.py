@@ -185,8 +185,8 @@ class Lookups:
         index = self._reader.index
         if index and self._reader.age_s() > self._stale_for_s:
             index = None
-        # A question holds its window's number, which another shape may not have.
-        if not (index and self._index and index.shape == self._index.shape):
+        # A question holds its window's number, which another config may not have.
+        if not (index and self._index and index.config == self._index.config):
             self._questions.clear()
         self._index = index
 

@@ -77,11 +77,11 @@ class KafkaPosting:
 
     def _send(self, sender: Sender, body: bytes) -> Receipt:
         messages = messages_of(body)
-        rows = list(map(message_reader(self._settings, shape=self._store.stored.shape), messages))
+        rows = list(map(message_reader(self._settings, config=self._store.stored.config), messages))
         keys = (row.user.encode() if isinstance(row, Search) and row.user else None for row in rows)
         values = (m if len(m) <= MAX_MESSAGE_BYTES else _OVERSIZED for m in messages)
         topic = self._settings.topics[0]
-        sender.admin.create_searches([topic], self._store.stored.shape.windows_s[-1])
+        sender.admin.create_searches([topic], self._store.stored.config.windows_s[-1])
         sender.send(topic, zip(keys, values, strict=True))
         return _receipt(rows)
 
@@ -91,8 +91,8 @@ class InboxPosting:
         self._store = store
         self._settings = settings
         self._inbox = Inbox(store.connection)
-        self._shape = store.stored.shape
-        self._read = message_reader(settings, shape=self._shape)
+        self._config = store.stored.config
+        self._read = message_reader(settings, config=self._config)
         self._drops = DropLog(settings)
         self._counter = PostCounter(store, settings.settle, settings.entity_model, self._written)
         self._stepped_at = time.monotonic()
@@ -100,8 +100,8 @@ class InboxPosting:
 
     async def post(self, body: bytes) -> Receipt:
         await self._store.refresh()
-        if self._shape != (shape := self._store.stored.shape):
-            self._shape, self._read = shape, message_reader(self._settings, shape=shape)
+        if self._config != (config := self._store.stored.config):
+            self._config, self._read = config, message_reader(self._settings, config=config)
         intake = new_intake(self._store, await voters_of(self._store, self._settings))
         rows: list[Search | Drop] = []
         async with self._in_turn:

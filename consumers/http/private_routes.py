@@ -84,7 +84,7 @@ async def top(
 ) -> Grams:
     """The commonest grams at or over the floor."""
     index = await given.current_index()
-    number = index.shape.window_number(window) if window else None
+    number = index.config.window_number(window) if window else None
     return Grams(index.segment(segment).top(kind, prefix, limit, window=number))
 
 
@@ -159,7 +159,7 @@ async def picks(
 @get("/reports", **_private("Reports"))
 async def report_names(given: p.Given, segment: p.Segment = DEFAULT_SEGMENT) -> ReportNames:
     """The names of the reports that suit a segment."""
-    is_expert = given.store.stored.shape.syntax_of(segment) == "expert"
+    is_expert = given.store.stored.config.syntax_of(segment) == "expert"
     return ReportNames([name for name in reports.REPORT_NAMES if is_expert or name != "strategy"])
 
 

@@ -109,7 +109,7 @@ class _Consumer(driver.Consumer):
 
     async def getmany(self, timeout: float) -> AsyncIterator[tuple[TP, ConsumerMessage]]:
         app, thread = self.app, self._thread
-        # Each fetch starts where the agent's lanes end, so it waits for the one before.
+        # Each fetch starts where the agent's buffers end, so it waits for the one before.
         with suppress(TimeoutError):
             await asyncio.wait_for(app.agent_idle.wait(), _AGENT_WAIT_S)
         await asyncio.sleep(self._fetched_at + self._cycle_s - time.monotonic())

@@ -50,7 +50,7 @@ async def _work(settings: Settings, redis_url: str, development_broker: str | No
         framing_of(settings)
         admin = Admin(settings)
         await asyncio.to_thread(admin.check_compacted, rules_topic_of(settings))
-        longest_s = store.stored.shape.windows_s[-1]
+        longest_s = store.stored.config.windows_s[-1]
         await asyncio.to_thread(admin.create_searches, settings.topics, longest_s)
 
         worker = Worker(store, settings, voters, admin)

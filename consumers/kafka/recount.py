@@ -53,7 +53,7 @@ class Recount:
     ) -> int:
         """Returns the number of messages read."""
         settings, topic = self._settings, self.topic
-        analyzer = Analyzer(target.shape, settings.entity_model)
+        analyzer = Analyzer(target.config, settings.entity_model)
         pipeline = await Pipeline.resume(store, target, analyzer, settings.settle, self.sources)
         counter = TopicCounter(
             pipeline, topic, frozenset(topic.partitions), settings, voters, DropLog(settings)
@@ -67,7 +67,7 @@ class Recount:
             await pipeline.drain()
         finally:
             await pipeline.abandon()
-        return sum(lane.tally.total() for lane in pipeline.lanes.values())
+        return sum(buffer.tally.total() for buffer in pipeline.buffers.values())
 
     async def _count_to_the_end(
         self, store: Store, counter: TopicCounter, on_progress: Callable[[int, int], None]

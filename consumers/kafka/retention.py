@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from consumers.kafka.admin import Admin, RefusedError
 from consumers.metrics import declared as metrics
-from stream.core.shape import format_window
+from stream.core.count_config import format_window
 
 log = logging.getLogger(__name__)
 

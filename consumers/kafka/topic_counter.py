@@ -18,8 +18,8 @@ from consumers.metrics.counting import observe_times
 from stream.core.search import Drop, Search
 from stream.core.settings import Settings
 from stream.counting.intake import Intake
-from stream.counting.lane import Batch
 from stream.counting.pipeline import PIECE, Pipeline
+from stream.counting.source_buffer import Batch
 from stream.counting.voters import Voters
 from stream.reading.messages import message_reader
 
@@ -41,12 +41,12 @@ class TopicCounter:
         self.pipeline = pipeline
         self.topic = topic
         self.partitions = partitions
-        self._lanes = {p: pipeline.lanes[topic.source(p)] for p in partitions}
+        self._buffers = {p: pipeline.buffers[topic.source(p)] for p in partitions}
         self._intakes = {
-            p: Intake(voters, pipeline.stored.shape, topic.source(p)) for p in partitions
+            p: Intake(voters, pipeline.stored.config, topic.source(p)) for p in partitions
         }
         self._readers: dict[TopicPartition, Callable[[bytes | None], Search | Drop]] = {
-            p: message_reader(settings, shape=pipeline.stored.shape) for p in partitions
+            p: message_reader(settings, config=pipeline.stored.config) for p in partitions
         }
         self._framing = framing_of(settings)
         self._drops = drops
@@ -54,7 +54,7 @@ class TopicCounter:
         self._fetched_at = time.monotonic()
 
     def positions(self) -> dict[TopicPartition, int]:
-        return {partition: lane.position for partition, lane in self._lanes.items()}
+        return {partition: buffer.position for partition, buffer in self._buffers.items()}
 
     def saved(self) -> dict[TopicPartition, int]:
         return {p: self.pipeline.saved[self.topic.source(p)] for p in self.partitions}
@@ -67,8 +67,8 @@ class TopicCounter:
         elapsed_ms = (now - self._fetched_at) * 1000
         self._fetched_at = now
         for partition, piece in fetch.slices.items():
-            lane = self._lanes.get(partition)
-            if lane is None or piece.start != lane.position:
+            buffer = self._buffers.get(partition)
+            if buffer is None or piece.start != buffer.position:
                 continue  # Asked for before a rewind.
             readable = await self._framing.readable(piece.records)
             if readable < len(piece.records):
@@ -80,17 +80,17 @@ class TopicCounter:
             if piece.latest is not None:
                 self._latest[partition] = piece.latest
                 if piece.end >= piece.latest:
-                    lane.wait(elapsed_ms)
+                    buffer.wait(elapsed_ms)
             # In small batches, each of which can settle without waiting for the rest.
             for start in range(0, len(piece.records), PIECE):
                 records = piece.records[start : start + PIECE]
-                lane.add(self._read(partition, records, records[-1].offset + 1))
+                buffer.add(self._read(partition, records, records[-1].offset + 1))
                 await asyncio.sleep(0)
-            if lane.position != piece.end:
-                lane.add(Batch([], Counter(), piece.end))
+            if buffer.position != piece.end:
+                buffer.add(Batch([], Counter(), piece.end))
             # A new install starts from 0, and has lost nothing by starting late.
             if piece.lost and piece.start:
-                lane.lost += piece.lost
+                buffer.lost += piece.lost
                 metrics.records_lost.inc(piece.lost)
                 log.error(
                     "Kafka deleted %d records of %s before they were counted",

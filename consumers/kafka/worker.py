@@ -22,7 +22,7 @@ from stream.counting.analyzer import Analyzer
 from stream.counting.kept_files import restore_files
 from stream.counting.pipeline import Pipeline, Written
 from stream.counting.voters import Voters
-from stream.store import ledger
+from stream.store import activity
 from stream.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -49,8 +49,8 @@ class Worker:
         self._admin = admin
         self._name = secrets.token_hex(6)
         self._topic: Topics | None = None
-        self._shape = store.stored.shape
-        self._analyzer = Analyzer(self._shape, settings.entity_model)
+        self._config = store.stored.config
+        self._analyzer = Analyzer(self._config, settings.entity_model)
         self._drops = DropLog(settings)
         self._active_at = time.monotonic()
         self._lag = 0
@@ -110,7 +110,7 @@ class Worker:
     async def sign_off(self) -> None:
         await self._leave_place()
         try:
-            await ledger.report_worker(self._store.connection, self._name, None)
+            await activity.report_worker(self._store.connection, self._name, None)
         except UnavailableError as error:
             log.warning("%s", error)
 
@@ -119,8 +119,8 @@ class Worker:
         return (
             counter.partitions == fetch.assigned
             and counter.topic == self._topic
-            and (stored.generation, stored.shape)
-            == (self._store.stored.generation, self._store.stored.shape)
+            and (stored.generation, stored.config)
+            == (self._store.stored.generation, self._store.stored.config)
         )
 
     async def _leave_place(self) -> None:
@@ -139,10 +139,10 @@ class Worker:
         await self._voters.claim(self._store)
         await note_how_workers_read(self._store, self._settings)
         stored = self._store.stored
-        if stored.shape != self._shape:
+        if stored.config != self._config:
             log.warning("the counts have new settings, which this worker now follows")
-            self._shape = stored.shape
-            self._analyzer = Analyzer(stored.shape, self._settings.entity_model)
+            self._config = stored.config
+            self._analyzer = Analyzer(stored.config, self._settings.entity_model)
         sources = map(topic.source, partitions)
         pipeline = await Pipeline.resume(
             self._store, stored, self._analyzer, self._settings.settle, sources, self._written
@@ -168,18 +168,18 @@ class Worker:
         metrics.lag.set(self._lag)
         settings, connection = self._settings, self._store.connection
         problem = self._why_not_counting()
-        report = ledger.WorkerReport(
+        report = activity.WorkerReport(
             settings.kafka or "",
             settings.topic,
             self._lag,
             self._store.clock_ms(),
             None if problem == _STARTING else problem,
         )
-        await ledger.report_worker(connection, self._name, report)
+        await activity.report_worker(connection, self._name, report)
         await self._drops.save(connection)
 
     async def _watch_topic(self) -> None:
-        longest_s = self._store.stored.shape.windows_s[-1]
+        longest_s = self._store.stored.config.windows_s[-1]
         try:
             self._topic = await asyncio.to_thread(self._admin.searches, longest_s)
         except UnavailableError as error:
@@ -191,4 +191,4 @@ class Worker:
         self._kafka_problem = None
 
     async def _watch_retention(self) -> None:
-        await asyncio.to_thread(self._retention.check, self._store.stored.shape.windows_s[-1])
+        await asyncio.to_thread(self._retention.check, self._store.stored.config.windows_s[-1])

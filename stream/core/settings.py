@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
+from stream.core.count_config import CountConfig, Dialect, Syntax, parse_windows
 from stream.core.gram import MAX_ORDER
 from stream.core.search import DEFAULT_SEGMENT
-from stream.core.shape import Dialect, Shape, Syntax, parse_windows
 
 DEFAULT_FLOOR = 3
 SECRETS = frozenset(
@@ -162,7 +162,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     def topics(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name.strip() for name in self.topic.split(",")))
 
-    def shape_over(self, base: Shape) -> Shape:
+    def config_over(self, base: CountConfig) -> CountConfig:
         """`base`, changed by those settings that were given."""
         given = {
             "windows_s": None if self.windows is None else parse_windows(self.windows),

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import TypeAlias
 
+from stream.core.count_config import CountConfig
 from stream.core.gram import CATEGORY, ENTITY, QUERY, ZERO_HITS, Gram
 from stream.core.search import DEFAULT_SEGMENT, Reason
-from stream.core.shape import Shape
+from stream.rules.filter import RuleFilter
 from stream.rules.personal import holds_personal_data
 from stream.rules.rule import Rule
-from stream.rules.screen import Screen
 from stream.store.keys import stored_name
 from stream.text.tokenizer import Tokenizer, TooDeepError
 
@@ -22,17 +22,17 @@ _LONGEST_REMEMBERED = 200
 
 
 class Analyzer:
-    def __init__(self, shape: Shape, entity_model: str | None = None) -> None:
+    def __init__(self, config: CountConfig, entity_model: str | None = None) -> None:
         self.forgotten_users: frozenset[bytes] = frozenset()
         # The stored names of a text's grams, or why it has none.
         self.known: dict[Text, tuple[str, ...] | Reason] = {}
         self._known_grams = 0
-        self._shape = shape
+        self._config = config
         # Past the second longest window, and the time by which a vote may outlast that.
-        short_ms = shape.windows_s[-2] * 1000 if len(shape.windows_s) > 1 else 0
+        short_ms = config.windows_s[-2] * 1000 if len(config.windows_s) > 1 else 0
         self.pick_age_ms = short_ms and short_ms + max(short_ms // 60, 1000)
         self._forgotten_texts: list[Rule] = []
-        self._segments: dict[str, tuple[Tokenizer, Screen]] = {}
+        self._segments: dict[str, tuple[Tokenizer, RuleFilter]] = {}
         self._tagger = None
         if entity_model:
             from stream.entities.model import load_tagger
@@ -74,14 +74,14 @@ class Analyzer:
     def _grams(self, query: str, segment: str, found: bool) -> list[Gram] | Reason:
         if holds_personal_data(query):
             return Reason.PERSONAL_DATA
-        tokenizer, screen = self._segments.get(segment) or self._add_segment(segment)
+        tokenizer, rule_filter = self._segments.get(segment) or self._add_segment(segment)
         try:
-            grams = tokenizer.grams(query, self._shape.order)
+            grams = tokenizer.grams(query, self._config.order)
         except TooDeepError:
             return Reason.TOO_DEEP
         if not grams:
             return Reason.NO_WORDS
-        if self._forgotten_texts and screen.forgotten(grams[0][1:]):
+        if self._forgotten_texts and rule_filter.forgotten(grams[0][1:]):
             return Reason.FORGOTTEN
         if not found:
             return [ZERO_HITS + grams[0][1:]]
@@ -92,12 +92,12 @@ class Analyzer:
         return grams
 
     def _may_name(self, category: str, segment: str) -> bool:
-        tokenizer, screen = self._segments[segment]
+        tokenizer, rule_filter = self._segments[segment]
         words = " ".join(Tokenizer(tokenizer.language).words(category))
-        return not (holds_personal_data(category) or screen.forgotten(words))
+        return not (holds_personal_data(category) or rule_filter.forgotten(words))
 
-    def _add_segment(self, segment: str) -> tuple[Tokenizer, Screen]:
-        tokenizer = Tokenizer(self._shape.language_of(segment), self._shape.syntax_of(segment))
-        screen = Screen(self._forgotten_texts, segment, tokenizer, profanity=False)
-        self._segments[segment] = tokenizer, screen
-        return tokenizer, screen
+    def _add_segment(self, segment: str) -> tuple[Tokenizer, RuleFilter]:
+        tokenizer = Tokenizer(self._config.language_of(segment), self._config.syntax_of(segment))
+        rule_filter = RuleFilter(self._forgotten_texts, segment, tokenizer, profanity=False)
+        self._segments[segment] = tokenizer, rule_filter
+        return tokenizer, rule_filter

@@ -5,11 +5,11 @@ from collections import defaultdict
 import numpy as np
 from msgspec.structs import replace
 
+from stream.core.count_config import CountConfig
 from stream.core.gram import CATEGORY, ENTITY, QUERY, WRITTEN
-from stream.core.shape import Shape
 from stream.counting.analyzer import Analyzer
 from stream.counting.tracing import Parts, parts_of
-from stream.store import ledger
+from stream.store import activity
 from stream.store.cells import voter_numbers
 from stream.store.keys import stored_name
 from stream.store.shards import Shards
@@ -22,8 +22,8 @@ _CLOSED = "closed"
 
 
 def earlier_shards(store: Store, generation: int) -> Shards:
-    shape = store.stored.earlier_shape or store.stored.shape
-    return store.shards_of(replace(store.stored, generation=generation, shape=shape))
+    config = store.stored.earlier_config or store.stored.config
+    return store.shards_of(replace(store.stored, generation=generation, config=config))
 
 
 async def hand_over(store: Store) -> None:
@@ -36,8 +36,8 @@ async def hand_over(store: Store) -> None:
         processes = await old.processes()
         await old.move_fence()
         if stored.keeps(generation):
-            for key, file in (await ledger.read_files(old)).items():
-                await ledger.add_file(live, key, file)
+            for key, file in (await activity.read_files(old)).items():
+                await activity.add_file(live, key, file)
             checkpoints = (await old.checkpoints()).items()
             own = {source: c for source, c in checkpoints if source not in stored.recounted}
             async with Writer(live, {}) as writer:
@@ -46,10 +46,15 @@ async def hand_over(store: Store) -> None:
 
 
 async def carry_over(
-    old: Shards, old_shape: Shape, new: Shards, writer: Writer, stored: Stored, model: str | None
+    old: Shards,
+    old_config: CountConfig,
+    new: Shards,
+    writer: Writer,
+    stored: Stored,
+    model: str | None,
 ) -> None:
     """Cast the old generation's votes in the new one, with the grams of its own settings."""
-    translation = _Translation(old_shape, stored.shape, model)
+    translation = _Translation(old_config, stored.config, model)
     oldest = max((await old.horizons())[-1], (await new.horizons())[-1])
     spelt = await translation.spelt_searches(old)
     # Whole searches first, as in every write.
@@ -69,7 +74,7 @@ async def carry_over(
 
 
 class _Translation:
-    def __init__(self, old: Shape, new: Shape, entity_model: str | None) -> None:
+    def __init__(self, old: CountConfig, new: CountConfig, entity_model: str | None) -> None:
         self._old, self._new = old, new
         self._adds_grams = new.order > old.order or bool(entity_model)
         self._analyzer = Analyzer(new, entity_model)

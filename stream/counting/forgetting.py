@@ -10,11 +10,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, lru_cache
 
+from stream.core.count_config import CountConfig
 from stream.core.gram import CATEGORY, WRITTEN
-from stream.core.shape import Shape
 from stream.counting.tracing import Searches
+from stream.rules.filter import RuleFilter
 from stream.rules.rule import Rule
-from stream.rules.screen import Screen
 from stream.store.keys import gram_and_segment
 from stream.store.lease import Lease
 from stream.store.shards import Shards
@@ -85,7 +85,7 @@ async def _forget(store: Store, shards: Shards, on_progress: Callable[[float], N
     await shards.move_fence()
     users = [bytes.fromhex(rule.text) for rule in rules if rule.action == "forget-user"]
     texts = [rule for rule in rules if rule.action == "forget-text"]
-    is_forgotten = _matcher(texts, store.stored.shape)
+    is_forgotten = _matcher(texts, store.stored.config)
     voters, doomed, searches = as_numbers(users), [], Searches()
     size, seen, removed = max(1, await shards.size()), 0, 0
 
@@ -142,22 +142,22 @@ async def _cast(shards: Shards, votes: list[Vote]) -> None:
                 return await writer.send(prepare(as_votes(votes), {}))
 
 
-def _matcher(rules: list[Rule], shape: Shape) -> Callable[[str], bool]:
+def _matcher(rules: list[Rule], config: CountConfig) -> Callable[[str], bool]:
     """Tells whether a stored name holds a forgotten text."""
 
     @cache
-    def tools_of(segment: str) -> tuple[Tokenizer, Screen]:
-        tokenizer = Tokenizer(shape.language_of(segment))
-        return tokenizer, Screen(rules, segment, tokenizer, profanity=False)
+    def tools_of(segment: str) -> tuple[Tokenizer, RuleFilter]:
+        tokenizer = Tokenizer(config.language_of(segment))
+        return tokenizer, RuleFilter(rules, segment, tokenizer, profanity=False)
 
     def is_forgotten(name: str) -> bool:
         gram, segment = gram_and_segment(name)
-        tokenizer, screen = tools_of(segment)
+        tokenizer, rule_filter = tools_of(segment)
         if gram[0] not in (WRITTEN, CATEGORY):
-            return screen.forgotten(gram[1:].replace("\t", " "))
+            return rule_filter.forgotten(gram[1:].replace("\t", " "))
         text, _, label = gram[2:].partition("\t")
-        return screen.forgotten(text) or (
-            gram[0] == CATEGORY and screen.forgotten(" ".join(tokenizer.words(label)))
+        return rule_filter.forgotten(text) or (
+            gram[0] == CATEGORY and rule_filter.forgotten(" ".join(tokenizer.words(label)))
         )
 
     return is_forgotten

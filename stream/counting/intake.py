@@ -5,8 +5,8 @@ from enum import IntEnum
 
 import msgspec
 
+from stream.core.count_config import CountConfig
 from stream.core.search import Drop, Reason, Search
-from stream.core.shape import Shape
 from stream.counting.voters import Voters
 
 log = logging.getLogger(__name__)
@@ -45,12 +45,14 @@ class Accepted(msgspec.Struct, gc=False, array_like=True):
 class Intake:
     _explained_half_hour = False
 
-    def __init__(self, voters: Voters, shape: Shape, source: str | None, shift_ms: int = 0) -> None:
+    def __init__(
+        self, voters: Voters, config: CountConfig, source: str | None, shift_ms: int = 0
+    ) -> None:
         """`source` is a partition's lasting name. A file has none; `shift_ms` moves its times."""
         self._next_row = voters.of_rows()
         self.late = self.future = 0
         self._voters = voters
-        self._each_search_votes = shape.count == "searches"
+        self._each_search_votes = config.count == "searches"
         self._source = source
         self._shift_ms = shift_ms
 

@@ -16,9 +16,9 @@ import msgspec
 from stream.core.errors import UnavailableError
 from stream.counting.analyzer import Analyzer
 from stream.counting.intake import Accepted
-from stream.counting.lane import Batch
 from stream.counting.pipeline import Pipeline
-from stream.store import ledger
+from stream.counting.source_buffer import Batch
+from stream.store import activity
 from stream.store.archive import Archive, IncompleteError, Upload
 from stream.store.checkpoint import Checkpoint
 from stream.store.lease import Lease
@@ -35,14 +35,14 @@ _decode_part = msgspec.msgpack.Decoder(list[Accepted]).decode
 
 
 class KeptFile(msgspec.Struct):
-    file: ledger.LoadedFile
+    file: activity.LoadedFile
     copy: Upload
     generation: int
     newest_ms: int
 
 
 def kept_files(store: Store) -> dict[str, KeptFile]:
-    """By the file's key in the ledger."""
+    """By the file's key among the loaded files."""
     return store.records.values(_FILE, KeptFile)
 
 
@@ -63,7 +63,7 @@ class FileCopy:
                 lambda: self._archive.append(self._upload, list(_parts(searches)))
             )
 
-    async def finish(self, key: str, file: ledger.LoadedFile, processes: list[bytes]) -> None:
+    async def finish(self, key: str, file: activity.LoadedFile, processes: list[bytes]) -> None:
         if self._upload.parts:
             replaced = kept_files(self._store).get(key)
             kept = KeptFile(file, self._upload, self._shards.generation, self._newest_ms)
@@ -100,23 +100,25 @@ async def drop_old_files(store: Store) -> None:
 
 
 def _counts(store: Store, stored: Stored, kept: KeptFile) -> bool:
-    oldest_ms = store.clock_ms() - stored.shape.windows_s[-1] * 1000
+    oldest_ms = store.clock_ms() - stored.config.windows_s[-1] * 1000
     return stored.keeps(kept.generation) and kept.newest_ms > oldest_ms
 
 
 async def _count_again(
     store: Store, stored: Stored, archive: Archive, key: str, kept: KeptFile, model: str | None
 ) -> None:
-    analyzer = Analyzer(stored.shape, model)
+    analyzer = Analyzer(stored.config, model)
     pipeline = Pipeline(store, stored, analyzer, 0, {"file": Checkpoint()}, resumable=False)
     pipeline.caps_floods = False
     processes, parts = await pipeline.shards.processes(), archive.read(kept.copy)
     try:
         while part := await asyncio.to_thread(next, parts, None):
-            pipeline.lanes["file"].add(Batch(_decode_part(zlib.decompress(part[1])), Counter(), 0))
+            pipeline.buffers["file"].add(
+                Batch(_decode_part(zlib.decompress(part[1])), Counter(), 0)
+            )
             await pipeline.flush(everything=True)
         await pipeline.drain()
-        await ledger.add_file(pipeline.shards, key, kept.file)
+        await activity.add_file(pipeline.shards, key, kept.file)
         await pipeline.shards.set_mark(_MARK + key, kept.copy.id, processes)
     except IncompleteError as error:
         # Without its record, `rebuild` carries over whatever the old counts hold of it.

@@ -10,9 +10,9 @@ from stream.core.search import Drop, Search
 from stream.counting.analyzer import Analyzer
 from stream.counting.intake import Accepted, Intake
 from stream.counting.kept_files import FileCopy
-from stream.counting.lane import Batch
 from stream.counting.pipeline import PIECE, Pipeline, ReplacedError
-from stream.store import ledger
+from stream.counting.source_buffer import Batch
+from stream.store import activity
 from stream.store.checkpoint import Checkpoint
 from stream.store.store import Store
 
@@ -43,14 +43,14 @@ async def load_file(
     name: str,
     by_prefix: bool,
     count: Callable[[Keep | None], Awaitable[Checkpoint]],
-) -> ledger.LoadedFile:
+) -> activity.LoadedFile:
     """Returns only if all that `count` counted is in the live counts, and in any archive."""
     shards, processes = store.shards, await store.shards.processes()
     copy = FileCopy(store, store.archive) if store.archive else None
     try:
         counted = await count(copy.add if copy else None)
-        file = ledger.LoadedFile(name, counted.tally, counted.has_hits, by_prefix)
-        await ledger.add_file(shards, key, file)
+        file = activity.LoadedFile(name, counted.tally, counted.has_hits, by_prefix)
+        await activity.add_file(shards, key, file)
         await store.refresh()
         if store.stored.generation != shards.generation:
             raise ReplacedError
@@ -80,7 +80,7 @@ async def load_rows(
         store, store.stored, analyzer, settle_s, {"file": Checkpoint()}, resumable=False
     )
     pipeline.keep, pipeline.keeps_old = keep, keeps_old
-    lane = pipeline.lanes["file"]
+    buffer = pipeline.buffers["file"]
     accept = intake.accept
     numbered = enumerate(rows, 1)
     unwritten_rows = unwritten_chars = 0
@@ -96,7 +96,7 @@ async def load_rows(
                 else:
                     batch.searches.append(result)
                     unwritten_chars += len(result.query)
-            lane.add(batch)
+            buffer.add(batch)
             unwritten_rows += len(piece)
             if unwritten_rows >= _ROWS_PER_WRITE or unwritten_chars >= _CHARS_PER_WRITE:
                 await store.refresh()
@@ -108,4 +108,4 @@ async def load_rows(
         await pipeline.drain()
     finally:
         await pipeline.abandon()
-    return lane.checkpoint()
+    return buffer.checkpoint()

@@ -11,7 +11,7 @@ from stream.counting.carrying import carry_over, earlier_shards, hand_over
 from stream.counting.forgetting import finish_forgetting, unfinished
 from stream.counting.kept_files import kept_files
 from stream.counting.migration import migrate
-from stream.store import ledger
+from stream.store import activity
 from stream.store.checkpoint import COUNTED
 from stream.store.lease import Lease
 from stream.store.shards import Shards
@@ -81,8 +81,8 @@ async def inherit(store: Store, old: Shards, heir: Stored, entity_model: str | N
         async with Writer(new, {}) as writer:
             await store.refresh()
             if not await unfinished(store, old):
-                old_shape = heir.earlier_shape or heir.shape
-                await carry_over(old, old_shape, new, writer, heir, entity_model)
+                old_config = heir.earlier_config or heir.config
+                await carry_over(old, old_config, new, writer, heir, entity_model)
                 await new.set_mark(field, writes, processes)
                 return True
     return False
@@ -93,7 +93,7 @@ async def not_in_kafka(store: Store, shards: Shards, recounted: list[str]) -> li
     archived = kept_files(store)
     held = [
         f"{file.tally[COUNTED]:,} searches loaded from the file {file.name}"
-        for key, file in (await ledger.read_files(shards)).items()
+        for key, file in (await activity.read_files(shards)).items()
         if file.tally.get(COUNTED) and not (recounted and key in archived)
     ]
     checkpoints = (await shards.checkpoints()).items()

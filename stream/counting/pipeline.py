@@ -1,4 +1,4 @@
-"""The one write path. Kafka, files and posts all add batches to a pipeline's lanes."""
+"""The one write path. Kafka, files and posts all add batches to a pipeline."""
 
 import asyncio
 import time
@@ -12,8 +12,8 @@ from stream.counting.analyzer import Analyzer
 from stream.counting.ballot import Ballot
 from stream.counting.carrying import hand_over
 from stream.counting.intake import AHEAD_OF_NOW_MS, Accepted
-from stream.counting.lane import Batch, Lane
 from stream.counting.segments import Segments
+from stream.counting.source_buffer import Batch, SourceBuffer
 from stream.store.checkpoint import Checkpoint, Tally
 from stream.store.store import Store, Stored
 from stream.store.writer import Call, FencedError, Writer, prepare
@@ -60,8 +60,10 @@ class Pipeline:
     ) -> None:
         self.stored = stored
         self.shards = store.shards_of(stored)
-        longest_s = stored.shape.windows_s[-1]
-        self.lanes = {source: Lane(c, settle_s, longest_s) for source, c in checkpoints.items()}
+        longest_s = stored.config.windows_s[-1]
+        self.buffers = {
+            source: SourceBuffer(c, settle_s, longest_s) for source, c in checkpoints.items()
+        }
         # For each source, the offset before which all is in Redis.
         self.saved = {source: checkpoint.offset for source, checkpoint in checkpoints.items()}
         # Gets the searches that count, before they are written.
@@ -74,7 +76,7 @@ class Pipeline:
         self._rules: object = None
         self._resumable = resumable
         self._on_written = on_written
-        # A lane that starts where `reset` left off has nothing before it in Redis.
+        # A source that starts where `reset` left off has nothing before it in Redis.
         needed = {s: 0 if at == stored.starts.get(s) else at for s, at in self.saved.items()}
         self._writer = Writer(self.shards, needed if resumable else {})
         self._sending: asyncio.Task[None] | None = None
@@ -109,7 +111,9 @@ class Pipeline:
             await self.drain()
         if not self._writer.is_open:
             await self._pass_fence()
-        released = {source: list(lane.release(everything)) for source, lane in self.lanes.items()}
+        released = {
+            source: list(buffer.release(everything)) for source, buffer in self.buffers.items()
+        }
         released = {source: batches for source, batches in released.items() if batches}
         if not (released or everything) and time.monotonic() - self._sent_at < _CHECK_EVERY_S:
             return
@@ -120,7 +124,7 @@ class Pipeline:
         if self.keep:
             await self.keep(ballot.counted)
         write = await self._prepare(
-            ballot, rules, {source: self.lanes[source].checkpoint() for source in released}
+            ballot, rules, {source: self.buffers[source].checkpoint() for source in released}
         )
         # 2. Send them, and then the checkpoints. A crash in between only has them cast again.
         await self.drain()
@@ -151,7 +155,7 @@ class Pipeline:
         return self._rules
 
     def _oldest_ms(self) -> int:
-        return self._store.clock_ms() - self.stored.shape.windows_s[-1] * 1000
+        return self._store.clock_ms() - self.stored.config.windows_s[-1] * 1000
 
     async def _fill_ballot(
         self, released: dict[str, list[tuple[Batch, list[Accepted]]]]
@@ -162,15 +166,15 @@ class Pipeline:
         ballot = Ballot(self._analyzer, segments, 0 if self.keeps_old else oldest_ms)
         total: Tally = Counter()
         for source, pairs in released.items():
-            lane = self.lanes[source]
-            lane.flood.tidy(oldest_ms)
-            flood = lane.flood if self.caps_floods else None
+            buffer = self.buffers[source]
+            buffer.flood.tidy(oldest_ms)
+            flood = buffer.flood if self.caps_floods else None
             for batch, searches in pairs:
                 batch.tally[Reason.KEYSTROKE] += len(batch.searches) - len(searches)
                 for start in range(0, len(searches), PIECE):
                     ballot.add(searches[start : start + PIECE], flood, batch.tally)
                     await asyncio.sleep(0)
-                lane.tally += batch.tally
+                buffer.tally += batch.tally
                 total += batch.tally
         arrivals = [batch.first_arrival_ms for batch, _ in batches if batch.first_arrival_ms]
         return ballot, Written(total, min(arrivals, default=0))

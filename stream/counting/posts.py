@@ -10,8 +10,8 @@ from stream.core.search import Drop, Reason, Search
 from stream.counting.analyzer import Analyzer
 from stream.counting.flood import FloodGuard
 from stream.counting.intake import Accepted, Intake
-from stream.counting.lane import Batch
 from stream.counting.pipeline import Pipeline, Written
+from stream.counting.source_buffer import Batch
 from stream.counting.voters import Voters
 from stream.rules.personal import holds_personal_data
 from stream.store.checkpoint import Tally
@@ -23,7 +23,7 @@ _decode_post = msgspec.msgpack.Decoder(tuple[list[Accepted], dict[str, int], int
 
 
 def new_intake(store: Store, voters: Voters) -> Intake:
-    return Intake(voters, store.stored.shape, f"post:{secrets.token_hex(8)}")
+    return Intake(voters, store.stored.config, f"post:{secrets.token_hex(8)}")
 
 
 def encode_post(
@@ -60,7 +60,7 @@ class PostCounter:
         self._generation = store.stored.generation
         self._pipeline: Pipeline | None = None
         self._analyzer: Analyzer | None = None
-        self._shape = store.stored.shape
+        self._config = store.stored.config
         # Outlives a pipeline, which ends whenever the inbox is empty.
         self._flood: FloodGuard | None = None
 
@@ -84,7 +84,9 @@ class PostCounter:
         if pipeline and pipeline.stored.generation != self._store.stored.generation:
             await self.stop()
             return True
-        offsets = (pipeline.saved[source], pipeline.lanes[source].position) if pipeline else (0, 0)
+        offsets = (
+            (pipeline.saved[source], pipeline.buffers[source].position) if pipeline else (0, 0)
+        )
         taken = await self._inbox.take(source, *offsets)
         if taken is None:
             await self.stop()
@@ -93,25 +95,28 @@ class PostCounter:
             await self._resume(taken.source)
             return True
 
-        lane = pipeline.lanes[source]
-        offset = max(lane.position, taken.first)
+        buffer = pipeline.buffers[source]
+        offset = max(buffer.position, taken.first)
         if offset + len(taken.posts) >= taken.end:
-            lane.wait(elapsed_ms)
+            buffer.wait(elapsed_ms)
         for end, post in enumerate(taken.posts, offset + 1):
             searches, tally, arrival_ms = _decode_post(post)
-            lane.add(Batch(searches, Counter(tally), end, arrival_ms, arrival_ms))
+            buffer.add(Batch(searches, Counter(tally), end, arrival_ms, arrival_ms))
         await pipeline.flush()
-        return lane.position < taken.end
+        return buffer.position < taken.end
 
     async def _resume(self, source: str) -> None:
         await self.stop()
         stored = self._store.stored
-        if not self._analyzer or self._shape != stored.shape:
-            self._analyzer, self._shape = Analyzer(stored.shape, self._entity_model), stored.shape
+        if not self._analyzer or self._config != stored.config:
+            self._analyzer, self._config = (
+                Analyzer(stored.config, self._entity_model),
+                stored.config,
+            )
         self._pipeline = await Pipeline.resume(
             self._store, stored, self._analyzer, self._settle_s, [source], self._on_written
         )
-        lane = self._pipeline.lanes[source]
+        buffer = self._pipeline.buffers[source]
         if self._flood and self._generation == stored.generation:
-            lane.flood = self._flood
-        self._source, self._flood, self._generation = source, lane.flood, stored.generation
+            buffer.flood = self._flood
+        self._source, self._flood, self._generation = source, buffer.flood, stored.generation

@@ -175,7 +175,7 @@ class Builder:
 
     def _publish(self, follower: Follower, table: Part) -> None:
         rules = list(self._store.rules.values())
-        about = About(follower.shape, follower.floor, rules, self._seeds.parts(), self._non_words)
+        about = About(follower.config, follower.floor, rules, self._seeds.parts(), self._non_words)
         if not self._about or self._about[0] != about:
             self._about = about, self._publisher.add_about(about)
         manifest = Manifest(table, self._about[1], self._current_at, self._complete_at)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from stream.core.count_config import CountConfig
 from stream.core.floor import at_floor
 from stream.core.gram import Numbers
-from stream.core.shape import Shape
 from stream.index.layout import SCOPE_END
 from stream.index.rows import row_maker, scope_of
 from stream.index.table import Allocate, Table, joined, private_memory
@@ -21,13 +21,13 @@ _MOST_WAITING = 20_000
 class LiveCounts:
     """The views are the windows, and then their blend."""
 
-    def __init__(self, shape: Shape, floor: int) -> None:
-        self._shape, self._floor = shape, floor
-        windows = len(shape.windows_s)
+    def __init__(self, config: CountConfig, floor: int) -> None:
+        self._config, self._floor = config, floor
+        windows = len(config.windows_s)
         self.table = Table.empty(windows + 1, windows, floor)
         # Shorter windows get a bonus in the blend, so that what is rising ranks higher.
         self._bonuses = np.array(
-            [round((shape.windows_s[-1] / s) ** (1 / 3)) for s in shape.windows_s]
+            [round((config.windows_s[-1] / s) ** (1 / 3)) for s in config.windows_s]
         )
         # For each window and row, the oldest tick that counts: NEVER - 1 in a row that follows
         # from another. The gram must be counted again when that tick leaves the window.
@@ -51,7 +51,7 @@ class LiveCounts:
             gram, its_segment = gram_and_segment(name)
             if its_segment != segment:
                 segment = its_segment
-                rows, scope = row_maker(self._shape.language_of(segment)).rows, scope_of(segment)
+                rows, scope = row_maker(self._config.language_of(segment)).rows, scope_of(segment)
             for key, traits in rows(gram, scope):
                 waiting[key] = number, traits, key == scope + gram
         self._grams_waiting += len(names)

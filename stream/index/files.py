@@ -16,8 +16,8 @@ from typing import BinaryIO
 import msgspec
 import numpy as np
 
+from stream.core.count_config import CountConfig
 from stream.core.errors import UnavailableError
-from stream.core.shape import Shape
 from stream.index.compiling import Array
 from stream.index.table import Allocate
 from stream.rules.rule import Rule
@@ -48,7 +48,7 @@ class SeedParts(msgspec.Struct, frozen=True):
 class About(msgspec.Struct, frozen=True):
     """All that seldom changes. Seeds and words are by segment."""
 
-    shape: Shape
+    config: CountConfig
     floor: int
     rules: list[Rule]
     seeds: dict[str, SeedParts]

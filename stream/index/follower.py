@@ -13,8 +13,8 @@ from stream.index.non_words import half_words, known_slips, maybe_unfinished
 from stream.index.rows import scope_of
 from stream.index.seeded import Seeded
 from stream.index.table import Table, private_memory, segments_in
+from stream.rules.filter import RuleFilter
 from stream.rules.rule import Rule
-from stream.rules.screen import Screen
 from stream.store.keys import SHARDS, shard_numbers, stored_name
 from stream.store.shards import Found
 from stream.store.store import Store
@@ -25,9 +25,9 @@ _READERS, _NAMES_PER_READ = 2, 2_000
 
 class Follower:
     def __init__(self, store: Store, settings: Settings) -> None:
-        self.shape, self.shards = store.stored.shape, store.shards
+        self.config, self.shards = store.stored.config, store.shards
         self.floor = store.floor_under(settings)
-        self.counts = LiveCounts(self.shape, self.floor)
+        self.counts = LiveCounts(self.config, self.floor)
         # Whether some changes can no longer be told, so that all must be loaded again.
         self.is_broken = False
         self._rules: Mapping[str, Rule] = store.rules
@@ -77,12 +77,12 @@ class Follower:
             return False
         table, names = self.counts.table, []
         for segment in segments_in(table):
-            tokenizer = Tokenizer(self.shape.language_of(segment))
-            screen = Screen(forgets, segment, tokenizer, profanity=False)
-            doomed = doomed_grams(Grams(table, scope_of(segment)), screen, self.shape.order)
+            tokenizer = Tokenizer(self.config.language_of(segment))
+            rule_filter = RuleFilter(forgets, segment, tokenizer, profanity=False)
+            doomed = doomed_grams(Grams(table, scope_of(segment)), rule_filter, self.config.order)
             names += [stored_name(gram, segment) for gram in doomed]
         if names:
-            none = np.zeros((len(self.shape.windows_s), len(names)), np.int64)
+            none = np.zeros((len(self.config.windows_s), len(names)), np.int64)
             self.counts.put(names, none, none)
             self.is_broken = True
         return bool(names)
@@ -112,7 +112,7 @@ class Follower:
             seeded = Grams(seeds[segment].table, scope_of()) if segment in seeds else None
             halves = half_words(live, searches[segment], own)
             halves = {word for word in halves if not (seeded and seeded.is_public("1" + word))}
-            return sorted(halves | known_slips(live, seeded, self.shape.language_of(segment)))
+            return sorted(halves | known_slips(live, seeded, self.config.language_of(segment)))
 
         return await asyncio.to_thread(lambda: {s: own for s in lives if (own := words_of(s))})
 

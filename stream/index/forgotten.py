@@ -11,20 +11,20 @@ from collections.abc import Collection, Iterable
 from stream.core.gram import CATEGORY, WRITTEN, Gram
 from stream.index.grams import Grams
 from stream.index.rows import DISPLAY, LINE_KINDS, ROTATED
+from stream.rules.filter import RuleFilter
 from stream.rules.phrases import Phrases
-from stream.rules.screen import Screen
 
 # With more, a regular expression is slower than looking at every gram.
 _MOST_SOUGHT = 50
 
 
-def doomed_grams(live: Grams, screen: Screen, order: int) -> list[Gram]:
+def doomed_grams(live: Grams, rule_filter: RuleFilter, order: int) -> list[Gram]:
     """Those that hold a phrase which is at the floor only by the forgotten searches."""
     grams = [gram for gram in live.counts_of("") if gram[0] not in (DISPLAY, ROTATED)]
     # For each phrase, and each kind of forgotten line that holds it: the votes of those lines.
     votes: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-    for line in _may_hold(grams, screen.phrases()):
-        if line[0] in LINE_KINDS and screen.forgotten(line[1:]):
+    for line in _may_hold(grams, rule_filter.phrases()):
+        if line[0] in LINE_KINDS and rule_filter.forgotten(line[1:]):
             words, count = tuple(line[1:].split(" ")), live.count(line, live.longest)
             ends = range(len(words) + 1)
             for phrase in {words[max(0, end - n) : end] for end in ends for n in range(order + 1)}:

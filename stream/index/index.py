@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
+from stream.core.count_config import CountConfig
 from stream.core.settings import Settings
-from stream.core.shape import Shape
 from stream.index.grams import Grams
 from stream.index.rows import scope_of
 from stream.index.seeded import Seeded
 from stream.index.table import Table, segments_in
+from stream.rules.filter import RuleFilter
 from stream.rules.rule import Rule
-from stream.rules.screen import Screen
 from stream.suggest.gate import Gate
 from stream.suggest.segment import SegmentLookup
 from stream.text.tokenizer import Tokenizer
@@ -18,34 +18,34 @@ from stream.text.tokenizer import Tokenizer
 _MOST_KEPT_SEGMENTS = 2_000
 
 
-class Screens:
+class RuleFilters:
     """The rules as each segment sees them. They outlast the versions of the counts."""
 
-    def __init__(self, shape: Shape, rules: list[Rule], settings: Settings) -> None:
-        self.shape, self.rules, self.settings = shape, rules, settings
+    def __init__(self, config: CountConfig, rules: list[Rule], settings: Settings) -> None:
+        self.config, self.rules, self.settings = config, rules, settings
         self._with_rules = {rule.segment for rule in rules}
-        self._screens: dict[tuple[str | None, str], Screen] = {}
+        self._rule_filters: dict[tuple[str | None, str], RuleFilter] = {}
         self._gates: dict[tuple[str | None, str], Gate] = {}
 
-    def screen(self, segment: str) -> Screen:
+    def rule_filter(self, segment: str) -> RuleFilter:
         """Segments of one language with no rules of their own share one."""
-        language, settings = self.shape.language_of(segment), self.settings
+        language, settings = self.config.language_of(segment), self.settings
         key = (segment if segment in self._with_rules else None, language)
-        if key not in self._screens:
-            self._screens[key] = Screen(
+        if key not in self._rule_filters:
+            self._rule_filters[key] = RuleFilter(
                 self.rules,
                 segment,
                 Tokenizer(language),
                 profanity=settings.profanity,
                 allow=settings.allow,
             )
-        return self._screens[key]
+        return self._rule_filters[key]
 
     def gate(self, segment: str, non_words: Sequence[str]) -> Gate:
         is_own = non_words or segment in self._with_rules
-        key = (segment if is_own else None, self.shape.language_of(segment))
+        key = (segment if is_own else None, self.config.language_of(segment))
         if key not in self._gates or self._gates[key].non_words != non_words:
-            self._gates[key] = Gate(self.screen(segment), non_words)
+            self._gates[key] = Gate(self.rule_filter(segment), non_words)
         return self._gates[key]
 
 
@@ -55,10 +55,15 @@ class Index:
         table: Table,
         seeds: Mapping[str, Seeded],
         non_words: Mapping[str, Sequence[str]],
-        screens: Screens,
+        rule_filters: RuleFilters,
     ) -> None:
-        self.shape, self.floor = screens.shape, table.sizes.floor
-        self.table, self.seeds, self.non_words, self.screens = table, seeds, non_words, screens
+        self.config, self.floor = rule_filters.config, table.sizes.floor
+        self.table, self.seeds, self.non_words, self.rule_filters = (
+            table,
+            seeds,
+            non_words,
+            rule_filters,
+        )
         self._segments: dict[str, SegmentLookup] = {}
         self._size: int | None = None
 
@@ -67,14 +72,14 @@ class Index:
         if lookup is None:
             if len(self._segments) > _MOST_KEPT_SEGMENTS:
                 self._segments.clear()
-            gate = self.screens.gate(name, self.non_words.get(name, ()))
+            gate = self.rule_filters.gate(name, self.non_words.get(name, ()))
             lookup = self._segments[name] = SegmentLookup(
-                self.shape,
+                self.config,
                 name,
                 self.table,
                 self.seeds.get(name),
                 gate,
-                self.screens.settings.guess_chance,
+                self.rule_filters.settings.guess_chance,
             )
         return lookup
 

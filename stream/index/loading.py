@@ -5,7 +5,7 @@ from itertools import groupby
 
 from stream.core.settings import Settings
 from stream.index.follower import Follower
-from stream.index.index import Index, Screens
+from stream.index.index import Index, RuleFilters
 from stream.index.seed import read_stored
 from stream.index.seeded import Seeded
 from stream.store.seeds import SeedInfo, list_seeds, read_seed
@@ -19,18 +19,21 @@ async def load_index(store: Store, settings: Settings, *, for_lookups: bool = Tr
     table, seeds = follower.counts.merge(), {}
     for segment, infos in groupby(await list_seeds(store.connection), lambda info: info.segment):
         seeds[segment] = await load_seeds(store, list(infos) if for_lookups else [], follower.floor)
-    screens = Screens(follower.shape, list(store.rules.values()), settings)
+    rule_filters = RuleFilters(follower.config, list(store.rules.values()), settings)
     non_words = await follower.non_words(seeds) if for_lookups else {}
-    return Index(table, seeds, non_words, screens)
+    return Index(table, seeds, non_words, rule_filters)
 
 
 async def load_seeds(store: Store, infos: list[SeedInfo], floor: int) -> Seeded:
     """Those of one segment."""
-    shape, packed = store.stored.shape, [await read_seed(store.connection, info) for info in infos]
-    language = shape.language_of(infos[0].segment) if infos else shape.language
+    config, packed = (
+        store.stored.config,
+        [await read_seed(store.connection, info) for info in infos],
+    )
+    language = config.language_of(infos[0].segment) if infos else config.language
 
     def prepare() -> Seeded:
         seeds = [read_stored(packed.pop(), language) for _ in infos]
-        return Seeded.of(seeds, language, floor, store.clock_ms(), shape.windows_s[-1])
+        return Seeded.of(seeds, language, floor, store.clock_ms(), config.windows_s[-1])
 
     return await asyncio.to_thread(prepare)

@@ -24,7 +24,7 @@ from stream.index.files import (
     locked,
     mapped,
 )
-from stream.index.index import Index, Screens
+from stream.index.index import Index, RuleFilters
 from stream.index.seeded import Seeded
 from stream.index.table import Table
 
@@ -93,11 +93,11 @@ class IndexReader:
             else self._seeded(parts)
             for segment, parts in about.seeds.items()
         }
-        if old and (old.shape, old.screens.rules) == (about.shape, about.rules):
-            screens = old.screens
+        if old and (old.config, old.rule_filters.rules) == (about.config, about.rules):
+            rule_filters = old.rule_filters
         else:
-            screens = Screens(about.shape, about.rules, self._settings)
-        self.index, self._about = Index(table, seeds, about.non_words, screens), about
+            rule_filters = RuleFilters(about.config, about.rules, self._settings)
+        self.index, self._about = Index(table, seeds, about.non_words, rule_filters), about
 
     def _table(self, part: Part) -> Table:
         path = self._folder / part.name

@@ -3,8 +3,8 @@
 import asyncio
 from typing import NamedTuple
 
+from stream.core.count_config import CountConfig
 from stream.core.settings import Settings
-from stream.core.shape import Shape
 from stream.index.files import Part, Publisher, SeedParts
 from stream.index.loading import load_seeds
 from stream.index.seeded import Seeded
@@ -20,7 +20,7 @@ class _Origin(NamedTuple):
     """What a segment's seeds are made from."""
 
     infos: list[SeedInfo]
-    shape: Shape
+    config: CountConfig
     floor: int
     fading_step: int
 
@@ -68,11 +68,11 @@ class SeedFollower:
 
     async def _origins(self) -> dict[str, _Origin]:
         infos = await list_seeds(self._store.connection)
-        shape, floor = self._store.stored.shape, self._store.floor_under(self._settings)
-        step = self._store.clock_ms() * _FADING_STEPS // (shape.windows_s[-1] * 1000)
+        config, floor = self._store.stored.config, self._store.floor_under(self._settings)
+        step = self._store.clock_ms() * _FADING_STEPS // (config.windows_s[-1] * 1000)
         origins: dict[str, _Origin] = {}
         for info in infos:
-            origins.setdefault(info.segment, _Origin([], shape, floor, step)).infos.append(info)
+            origins.setdefault(info.segment, _Origin([], config, floor, step)).infos.append(info)
         return origins
 
     async def _load(self, wanted: dict[str, _Origin]) -> dict[str, tuple[_Origin, Seeded]]:

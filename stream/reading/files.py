@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import msgspec
 
+from stream.core.count_config import CountConfig
 from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES, Drop, Reason, Search
 from stream.core.settings import Settings
-from stream.core.shape import Shape
 from stream.reading.content import Lines, json_fields, recognise
 from stream.reading.fields import TOO_LARGE, SearchMaker, query_fault
 from stream.reading.formats import SERVERS
@@ -94,10 +94,10 @@ class LogFile:
                 "or give --user-field none if each row is another person"
             )
 
-    def rows(self, shape: Shape | None = None) -> Iterator[Search | Drop]:
+    def rows(self, config: CountConfig | None = None) -> Iterator[Search | Drop]:
         """A search or a drop for each row that isn't blank, from the start. One pass at a time.
 
-        `shape` is that of the store that they are for.
+        `config` is that of the store that they are for.
         """
         maker = SearchMaker(self._settings, self._times)
         if isinstance(self._content, Table):
@@ -107,7 +107,7 @@ class LogFile:
             rows = (Search(text) if len(text) <= MAX_MESSAGE_BYTES else TOO_LARGE for text in texts)
         else:
             shards = ShardMerger()
-            read = message_reader(self._settings, maker, shape=shape, shards=shards)
+            read = message_reader(self._settings, maker, config=config, shards=shards)
             rows = map(read, map(str.encode, self._content.read()))
             if self._content.format in ("elasticsearch", "opensearch"):
                 rows = shards.to_the_end(rows)

@@ -6,6 +6,7 @@ from datetime import datetime
 import msgspec
 from msgspec import UNSET, UnsetType
 
+from stream.core.count_config import CountConfig
 from stream.core.search import (
     DEFAULT_SEGMENT,
     MAX_MESSAGE_BYTES,
@@ -17,7 +18,6 @@ from stream.core.search import (
     Search,
 )
 from stream.core.settings import Settings
-from stream.core.shape import Shape
 from stream.reading.events import OTHER_EVENT, is_other_event
 from stream.reading.fields import NO_SEARCH, TOO_LARGE, SearchMaker, category_named, is_yes
 from stream.reading.formats import hint_for
@@ -55,15 +55,15 @@ def message_reader(
     settings: Settings,
     maker: SearchMaker | None = None,
     *,
-    shape: Shape | None = None,
+    config: CountConfig | None = None,
     shards: ShardMerger | None = None,
 ) -> Callable[[bytes | None], Search | Drop]:
     """A reader for one partition: it may remember recent lines. It never raises.
 
-    `shape` is the store's, whose syntax says whether a server's query is kept whole.
+    `config` is the store's, whose syntax says whether a server's query is kept whole.
     """
-    if shape:
-        settings = msgspec.structs.replace(settings, syntax=shape.syntax, segments=shape.segments)
+    if config:
+        settings = msgspec.structs.replace(settings, syntax=config.syntax, segments=config.segments)
     maker = maker or SearchMaker(settings)
     read_line = LineReader(settings, maker, shards).read
 

@@ -26,7 +26,7 @@ from stream.reading.names import plain_name, usual_roles
 from stream.reading.numbers import whole_number
 from stream.reading.options import FileOptions
 from stream.reading.records import NO_FIELD, Record, first_at, given_fields, parse_record
-from stream.reading.samples import field_names, shape_of
+from stream.reading.samples import config_of, field_names
 from stream.reading.source import Source
 from stream.reading.tables import even_rows
 
@@ -181,7 +181,7 @@ def _count(text: str, name: str, number: int) -> int:
     count = whole_number(text)
     if count is None:
         raise QuerygramError(
-            f"{name}, data row {number}: the count is not a whole number but {shape_of(text)}: "
+            f"{name}, data row {number}: the count is not a whole number but {config_of(text)}: "
             "correct it, or name the counts' column with --count-field"
         )
     return count

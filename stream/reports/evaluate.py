@@ -195,8 +195,8 @@ def _keys_needed(text: str, lists: Mapping[int, Iterable[str]], right: set[str])
 def by_popularity(lookup: SegmentLookup, prefix: str, _: str | None) -> list[str]:
     """The commonest whole searches that start with the prefix, under the same floor and rules."""
     start = QUERY + lookup.tokenizer.typed(prefix).query_prefix
-    ranked = lookup.live.top(start, len(lookup.shape.windows_s) - 1, DEEPEST)
-    shown = (gram[1:] for gram, _ in ranked if not lookup.screen.hidden(gram[1:]))
+    ranked = lookup.live.top(start, len(lookup.config.windows_s) - 1, DEEPEST)
+    shown = (gram[1:] for gram, _ in ranked if not lookup.rule_filter.hidden(gram[1:]))
     return list(islice(shown, _RANKED))
 
 

@@ -36,7 +36,7 @@ def frequency_report(
         if totals is None:
             return sum(snapshot.grams(kind).values())
         votes = totals.votes.get(_LETTERS.get(kind, kind))
-        return votes[snapshot.shape.windows_s.index(snapshot.window_s)] if votes else 0
+        return votes[snapshot.config.windows_s.index(snapshot.window_s)] if votes else 0
 
     shown = snapshot.grams(kind)
     grams = options.without_stop_words(shown, snapshot)

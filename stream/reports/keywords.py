@@ -28,7 +28,7 @@ class Background(Protocol):
 
 class LogBackground:
     def __init__(self, snapshot: Snapshot) -> None:
-        self._grams = [snapshot.grams(str(n + 1)) for n in range(snapshot.shape.order)]
+        self._grams = [snapshot.grams(str(n + 1)) for n in range(snapshot.config.order)]
         # The floor hides more whole searches than words, so a word may outnumber them all.
         self.size = max([sum(snapshot.grams("query").values()), *self._grams[0].values()])
 

@@ -1,7 +1,7 @@
 """The two sides of a comparison, found in a store by their names."""
 
+from stream.core.count_config import format_windows
 from stream.core.errors import QuerygramError
-from stream.core.shape import format_windows
 from stream.index.index import Index
 from stream.reports.compare import Side
 from stream.reports.snapshot import Snapshot
@@ -29,11 +29,11 @@ def store_side(index: Index, name: str, segment: str, window: str | None) -> Sid
     if name in segments:
         return Side(name, Snapshot(index.segment(name), window))
     try:
-        index.shape.window_number(name)
+        index.config.window_number(name)
     except QuerygramError:
         listed = ", ".join(segments[:_SEGMENTS_NAMED]) or "none"
         raise QuerygramError(
-            f"{name[:80]!r} is neither a window ({format_windows(index.shape.windows_s)}) nor a "
+            f"{name[:80]!r} is neither a window ({format_windows(index.config.windows_s)}) nor a "
             f"segment with counts over the floor ({listed})"
         ) from None
     return Side(name, Snapshot(index.segment(segment), name))

@@ -1,23 +1,23 @@
 """A segment's counts in one window, frozen, so that a report can run beside live updates."""
 
+from stream.core.count_config import format_window
 from stream.core.gram import ENTITY
-from stream.core.shape import format_window
 from stream.suggest.kinds import letter_of
 from stream.suggest.segment import SegmentLookup
 
 
 class Snapshot:
     def __init__(self, lookup: SegmentLookup, window: str | None = None) -> None:
-        self.shape = lookup.shape
+        self.config = lookup.config
         self.segment = lookup.segment
         self.floor = lookup.floor
         self.tokenizer = lookup.tokenizer
         self.language = lookup.tokenizer.language
-        self._screen = lookup.screen
+        self._rule_filter = lookup.rule_filter
         self._written = lookup.written
         self._counts = lookup.live.all_counts()
-        self._window = -1 if window is None else self.shape.window_number(window)
-        self.window_s = self.shape.windows_s[self._window]
+        self._window = -1 if window is None else self.config.window_number(window)
+        self.window_s = self.config.windows_s[self._window]
         self.window = format_window(self.window_s)
 
     def grams(self, kind: str, least: int | None = None) -> dict[str, int]:
@@ -47,7 +47,7 @@ class Snapshot:
     def _is_blocked(self, gram: str) -> bool:
         # An entity's type is not the user's text.
         text = gram[1:].partition("\t")[0] if gram[0] == ENTITY else gram[1:].replace("\t", " ")
-        return self._screen.blocked(text)
+        return self._rule_filter.blocked(text)
 
     def _letter(self, kind: str) -> str:
-        return letter_of(kind, self.shape.order, self.tokenizer)
+        return letter_of(kind, self.config.order, self.tokenizer)

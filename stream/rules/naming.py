@@ -3,16 +3,16 @@
 import hashlib
 import re
 
+from stream.core.count_config import CountConfig
 from stream.core.errors import QuerygramError
 from stream.core.search import MAX_SEGMENT_CHARS
-from stream.core.shape import Shape
 from stream.rules.rule import Rule
 from stream.text.tokenizer import Tokenizer
 
 _MAX_RULE_CHARS = 1_000
 
 
-def name_of(rule: Rule, shape: Shape) -> str:
+def name_of(rule: Rule, config: CountConfig) -> str:
     """Raises if the rule could never match anything."""
     segment = rule.segment or ""
     if rule.segment is not None and (not segment or segment != segment.strip()):
@@ -30,7 +30,7 @@ def name_of(rule: Rule, shape: Shape) -> str:
         raise QuerygramError(f"the rule {rule.text!r} holds a control character")
     if rule.action == "forget-user" and not re.fullmatch("[0-9a-f]{12}", rule.text):
         raise QuerygramError("a forget-user rule holds a voter's hash: use `forget --user ID`")
-    words = Tokenizer(shape.language_of(segment)).words(rule.text)
+    words = Tokenizer(config.language_of(segment)).words(rule.text)
     if not words:
         raise QuerygramError(f"the rule {rule.text!r} holds no word")
     # Hashed, since a deleted rule's name stays on record.

@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable, Mapping
 
 import msgspec
 
+from stream.core.count_config import CountConfig, format_windows
 from stream.core.errors import QuerygramError
 from stream.core.settings import DEFAULT_FLOOR, Settings
-from stream.core.shape import Shape, format_windows
 from stream.rules.rule import Rule
 from stream.store import kept_seeds
 from stream.store.archive import Archive
@@ -24,7 +24,7 @@ _decode_rule = msgspec.json.Decoder(Rule).decode
 
 class Stored(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT_VERSION
-    shape: Shape = msgspec.field(default_factory=Shape)
+    config: CountConfig = msgspec.field(default_factory=CountConfig, name="shape")
     floor: int = DEFAULT_FLOOR
     key_fingerprint: str | None = None
     # `rebuild` and `reset` count into the next generation's keys, then switch to them.
@@ -35,7 +35,7 @@ class Stored(msgspec.Struct, frozen=True, kw_only=True):
     # were counted again rather than carried over, and the settings before.
     heir_of: int | None = None
     recounted: list[str] = []
-    earlier_shape: Shape | None = None
+    earlier_config: CountConfig | None = msgspec.field(default=None, name="earlier_shape")
 
     def keeps(self, generation: int) -> bool:
         """Whether what was counted into that generation belongs in this one."""
@@ -66,7 +66,7 @@ class Store:
         self.rules: dict[str, Rule] = {}
 
     def shards_of(self, stored: Stored) -> Shards:
-        windows_s = stored.shape.windows_s
+        windows_s = stored.config.windows_s
         return Shards(
             self.connection, stored.generation, windows_s, self._given_clock_ms, self._mend
         )
@@ -95,7 +95,9 @@ class Store:
         if not self.exists:
             # Only a command that serves may lower it.
             floor = max(settings.min_users or 0, DEFAULT_FLOOR)
-            await self.save(Stored(shape=settings.shape_over(Shape()), floor=floor), first=True)
+            await self.save(
+                Stored(config=settings.config_over(CountConfig()), floor=floor), first=True
+            )
 
     def check(self, settings: Settings) -> None:
         """Refuse settings that would shape the counts differently."""
@@ -104,11 +106,11 @@ class Store:
                 f"the counts have format {self.stored.format}, not {FORMAT_VERSION}: run "
                 "`querygram rebuild` to recount from Kafka, or `querygram reset` to start again"
             )
-        stored, given = self.stored.shape, settings.shape_over(self.stored.shape)
-        for field in Shape.__struct_fields__:
+        stored, given = self.stored.config, settings.config_over(self.stored.config)
+        for field in CountConfig.__struct_fields__:
             if self.exists and getattr(stored, field) != getattr(given, field):
                 name = field.removesuffix("_s")
-                old, new = (_as_setting(shape, field) for shape in (stored, given))
+                old, new = (_as_setting(config, field) for config in (stored, given))
                 raise QuerygramError(
                     f"the counts were made with {name} {old}, not {new}: leave that setting out, "
                     f"run `querygram rebuild --{name} {new}` to count again, or run "
@@ -157,14 +159,14 @@ class Store:
                 f"the store has format {version}, and this querygram reads {FORMAT_VERSION}"
             )
         stored = msgspec.json.decode(text, type=Stored)
-        if (stored.generation, stored.shape) != (self.stored.generation, self.stored.shape):
+        if (stored.generation, stored.config) != (self.stored.generation, self.stored.config):
             self.shards = self.shards_of(stored)
         self.stored, self.exists = stored, True
 
 
-def _as_setting(shape: Shape, field: str) -> str:
+def _as_setting(config: CountConfig, field: str) -> str:
     if field == "windows_s":
-        return format_windows(shape.windows_s)
+        return format_windows(config.windows_s)
     if field == "segments":
-        return f"'{msgspec.json.encode(shape.segments).decode()}'"
-    return str(getattr(shape, field))
+        return f"'{msgspec.json.encode(config.segments).decode()}'"
+    return str(getattr(config, field))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stream.store import ledger
+from stream.store import activity
 from stream.store.cells import measure
 from stream.store.keys import gram_and_segment
 from stream.store.shards import Shards
@@ -26,7 +26,7 @@ async def totals_of(shards: Shards, segment: str) -> Totals:
         kinds = np.array([name[0] * (gram_and_segment(name)[1] == segment) for name in names])
         for kind in set(kinds.tolist()) - {""}:
             votes[kind] += counts[:, kinds == kind].sum(axis=1)
-    checkpoints, files = await shards.checkpoints(), await ledger.read_files(shards)
+    checkpoints, files = await shards.checkpoints(), await activity.read_files(shards)
     has_hits = any(c.has_hits for c in checkpoints.values()) or any(
         file.has_hits for file in files.values()
     )

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from stream.core.count_config import CountConfig
 from stream.core.gram import ENTITY, MAX_ORDER, QUERY, WRITTEN, ZERO_HITS
-from stream.core.shape import Shape
 from stream.index.compiling import place_of
 from stream.index.grams import Grams
 from stream.index.rows import DISPLAY, IN_CATEGORY, ROTATED
@@ -42,7 +42,7 @@ def source_of(
 
 
 def ask_of(
-    shape: Shape,
+    config: CountConfig,
     live: Grams,
     seeded: Seeded | None,
     gate: Gate,
@@ -76,7 +76,7 @@ def ask_of(
     ask["entity_type"][: len(wanted)], ask["entity_type_size"] = wanted, len(wanted)
     ask["source_count"], ask["order"], ask["limit"] = (
         len(sources),
-        shape.order,
+        config.order,
         min(options.limit, layout.MAX_LIMIT),
     )
     ask["model"], ask["guess_chance"] = MODELS.index(checked_model(options.model)), guess_chance

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import OSA, Prefix
 
+from stream.core.count_config import format_window
 from stream.core.gram import CATEGORY, QUERY
-from stream.core.shape import format_window
 from stream.index.grams import Grams
 from stream.index.rows import scope_of
 from stream.suggest.asking import Workspace
@@ -74,7 +74,7 @@ def counted_people(count: int) -> str:
 
 
 def _recent(lookup: "SegmentLookup", row: int) -> list[str]:
-    for window, seconds in enumerate(lookup.shape.windows_s[:-1]):
+    for window, seconds in enumerate(lookup.config.windows_s[:-1]):
         if count := int(lookup.live.weights(row, row + 1, window)[0]):
             return [f"{count:,} did so in the last {format_window(seconds)}, which counts extra."]
     return []
@@ -98,7 +98,9 @@ def categories_of(line: str, lookup: "SegmentLookup") -> list[str]:
         names += sorted(counts, key=lambda name: (-counts[name], name))
     shown = (name for name in dict.fromkeys(names))
     return [
-        name for name in shown if not lookup.screen.hidden(" ".join(lookup.tokenizer.words(name)))
+        name
+        for name in shown
+        if not lookup.rule_filter.hidden(" ".join(lookup.tokenizer.words(name)))
     ]
 
 

@@ -1,4 +1,4 @@
-"""Suggestions for expert syntax: the options for a line, ranked and screened."""
+"""Suggestions for expert syntax: the options for a line, ranked and filtered."""
 
 import re
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ def expert_suggestions(
         raise QuerygramError(f"{name} doesn't apply to a segment with expert syntax: leave it out")
     front, back = _split(text)
     plain = Tokenizer(lookup.tokenizer.language)
-    if front and lookup.screen.hidden(close_up(" ".join(plain.words(front)))):
+    if front and lookup.rule_filter.hidden(close_up(" ".join(plain.words(front)))):
         return []
     found = _suggestions(lookup, back, previous[-_PARSED_CHARS:], options)
     if front:
@@ -70,7 +70,7 @@ def _suggestions(
 ) -> list[Suggestion]:
     view = lookup.live.longest + 1 if options.window is None else options.window
     line = Line(lookup, text, previous, view, options.limit + _SPARE_OPTIONS)
-    if lookup.screen.hidden(close_up(" ".join(line.earlier))):
+    if lookup.rule_filter.hidden(close_up(" ".join(line.earlier))):
         return []
     found = list(islice(_ranked(lookup, line, options), options.limit))
     if found or not line.ends_in_plain_words():
@@ -88,7 +88,7 @@ def _suggestions(
 
 def _ranked(lookup: "SegmentLookup", line: Line, options: Options) -> Iterator[Suggestion]:
     tiers = line.tiers()
-    seen, hidden = set(line.earlier), lookup.screen.hidden
+    seen, hidden = set(line.earlier), lookup.rule_filter.hidden
     for place, tier in enumerate(tiers):
         for weight, equals in groupby(tier, key=lambda option: option.weight):
             score = (len(tiers) - place - 1 / (weight + 1)) / len(tiers)
@@ -124,13 +124,13 @@ def _reason(lookup: "SegmentLookup", option: Option, line: Line) -> str:
 
 def _may_show(lookup: "SegmentLookup", line: Line, text: str) -> bool:
     words = line.recent + lookup.tokenizer.words(text[len(line.head) :])
-    return not lookup.screen.hidden(close_up(" ".join(words)))
+    return not lookup.rule_filter.hidden(close_up(" ".join(words)))
 
 
 def _pinned(lookup: "SegmentLookup", typed: str) -> list[Suggestion]:
     texts = {
         text
-        for folded, text in lookup.screen.pins
-        if text.lower().startswith(typed.lower()) and not lookup.screen.blocked(folded)
+        for folded, text in lookup.rule_filter.pins
+        if text.lower().startswith(typed.lower()) and not lookup.rule_filter.blocked(folded)
     }
     return [Suggestion(text, 0, 1.0, "pinned") for text in sorted(texts)]

@@ -61,7 +61,7 @@ def opens_heading(typed: str) -> bool:
 
 def _forms(lookup: "SegmentLookup", term: str) -> list[str]:
     """Commonest first, each in capitals where most of its voters agree on them."""
-    longest = len(lookup.shape.windows_s) - 1
+    longest = len(lookup.config.windows_s) - 1
     key = f"{term}\t"
     cased = lookup.live.top(kinds.CASED_FORM + key, longest, _FORMS_TRIED)
     forms = []

@@ -134,7 +134,7 @@ class Line:
 
     def _with_usual_ending(self, gram: Gram) -> str:
         """`.tw.` for `.tw`, where most voters closed the suffix with a dot."""
-        count, longest = self._lookup.live.count, len(self._lookup.shape.windows_s) - 1
+        count, longest = self._lookup.live.count, len(self._lookup.config.windows_s) - 1
         return gram[1:] + "." * (2 * count(gram + ".", longest) > count(gram, longest))
 
     def _operator_tiers(self) -> list[Tier]:

@@ -1,8 +1,8 @@
 """Which lines the rules hide, as compiled code can ask it.
 
-The rules themselves are `Screen`'s, in Python. The gate is a set of hashes: of how each phrase
+The rules themselves are `RuleFilter`'s, in Python. The gate is a set of hashes: of how each phrase
 that can hide a line begins, and of the lines that have been judged. Only a new line that holds
-such a beginning is put to the screen. The gate also has the words that are never suggested.
+such a beginning is put to the filter. The gate also has the words that are never suggested.
 """
 
 from collections.abc import Collection
@@ -12,7 +12,7 @@ import numpy as np
 from stream.index.compiling import Array, Record, compiled, entry, place_of
 from stream.index.layout import A_TABLE, SPACE
 from stream.index.table import Needle
-from stream.rules.screen import Screen
+from stream.rules.filter import RuleFilter
 from stream.suggest.work import byte_at, gate, is_letter, mix, new_ask
 
 # A hash is stored mixed with what it stands for.
@@ -108,9 +108,9 @@ def _beginning(source: Record, start: int, end: int) -> int:
 
 
 class Gate:
-    def __init__(self, screen: Screen, non_words: Collection[str]) -> None:
-        self.screen, self.non_words = screen, non_words
-        texts = [(text, BEGINNING) for text in screen.phrases()]
+    def __init__(self, rule_filter: RuleFilter, non_words: Collection[str]) -> None:
+        self.rule_filter, self.non_words = rule_filter, non_words
+        texts = [(text, BEGINNING) for text in rule_filter.phrases()]
         texts += [(word, NON_WORD) for word in non_words]
         size = 1 << (2 * (len(texts) + _MOST_VERDICTS)).bit_length()
         self.slots: Array = np.zeros(size, np.int64)
@@ -130,5 +130,5 @@ class Gate:
             self.slots[self._taken] = kept
 
     def judge(self, hashed: int, folded_line: str) -> None:
-        _add(self._ask, hashed, HIDDEN if self.screen.hidden(folded_line) else SHOWN)
+        _add(self._ask, hashed, HIDDEN if self.rule_filter.hidden(folded_line) else SHOWN)
         self._verdicts += 1

@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from stream.core.count_config import CountConfig
 from stream.core.gram import ENTITY, QUERY, ZERO_HITS, Gram
-from stream.core.shape import Shape
 from stream.index.compiling import Record
 from stream.index.grams import Grams
 from stream.index.rows import scope_of
@@ -30,7 +30,7 @@ from stream.text.tokenizer import Tokenizer, Typed
 from stream.text.words import close_up
 
 _MOST_KEPT_OPTIONS = 256
-_WORDS_SCREENED = 12
+_WORDS_FILTERED = 12
 # After `at&` or `205/`, only lines that are written so fit.
 _GLUE = ("&", "/")
 _decode = msgspec.json.Decoder(Suggestions).decode
@@ -42,17 +42,17 @@ class SegmentLookup:
 
     def __init__(
         self,
-        shape: Shape,
+        config: CountConfig,
         segment: str,
         table: Table,
         seeded: Seeded | None,
         gate: Gate,
         guess_chance: float,
     ) -> None:
-        self.shape, self.segment, self.floor = shape, segment, table.sizes.floor
-        self.tokenizer = Tokenizer(shape.language_of(segment), shape.syntax_of(segment))
+        self.config, self.segment, self.floor = config, segment, table.sizes.floor
+        self.tokenizer = Tokenizer(config.language_of(segment), config.syntax_of(segment))
         self.live, self.seeded = Grams(table, scope_of(segment)), seeded
-        self.gate, self.screen, self.guess_chance = gate, gate.screen, guess_chance
+        self.gate, self.rule_filter, self.guess_chance = gate, gate.rule_filter, guess_chance
         self._asks: dict[Options, bytes] = {}
         # Those of the options whose answer is the compiled lookup's as it stands.
         self._direct: dict[Options, bytes] = {}
@@ -63,7 +63,7 @@ class SegmentLookup:
         if ask is None and options not in self._asks and self.tokenizer.syntax == "plain":
             self._ask(options)
             ask = self._direct.get(options)
-        if ask is not None and not (self.screen.pins and self._may_be_pinned(text)):
+        if ask is not None and not (self.rule_filter.pins and self._may_be_pinned(text)):
             space = workspace()
             if space.asked is not ask:
                 space.use(ask)
@@ -101,7 +101,7 @@ class SegmentLookup:
         typed, space = self.tokenizer.typed(text), workspace()
         reading = reading_of(text, typed, self.tokenizer)
         if reading is None or (
-            reading.front and self.screen.hidden(close_up(" ".join(typed.words)))
+            reading.front and self.rule_filter.hidden(close_up(" ".join(typed.words)))
         ):
             return []
         space.use(self._ask(options))
@@ -127,17 +127,17 @@ class SegmentLookup:
         """The likeliest words after `text`, all of whose words are taken as finished."""
         view = self.live.longest if window is None else window
         words = self.tokenizer.words(text)
-        context = words[max(0, len(words) - self.shape.order + 1) :]
+        context = words[max(0, len(words) - self.config.order + 1) :]
         model = checked_model(model)
-        if self.screen.blocked(" ".join(words)):
+        if self.rule_filter.blocked(" ".join(words)):
             return []
         for depth in (limit, limit + DEEPEST):
             ranked = self._models.ranked_words(model, view, context, depth)
-            before = words[-_WORDS_SCREENED:]
+            before = words[-_WORDS_FILTERED:]
             shown = [
                 own
                 for own in ranked
-                if not self.screen.hidden(close_up(" ".join([*before, own[1]])))
+                if not self.rule_filter.hidden(close_up(" ".join([*before, own[1]])))
             ]
             if len(shown) >= limit or len(ranked) < depth:
                 break
@@ -153,7 +153,7 @@ class SegmentLookup:
             for trend in self._trends.starting(prefix, short):
                 key = twin_key(trend.gram[1:], self.tokenizer.language)
                 if key not in shown and self._may_trend(trend.gram):
-                    why = trend.reason(self.shape.windows_s[short]) if explain else None
+                    why = trend.reason(self.config.windows_s[short]) if explain else None
                     shown[key] = Suggestion(
                         self.written(trend.gram), trend.count, trend.g2, "query", why=why
                     )
@@ -167,13 +167,13 @@ class SegmentLookup:
         self, kind: str, prefix: str = "", limit: int = 10, *, window: int | None = None
     ) -> list[GramCount]:
         """The commonest grams of a kind, for the operator: blocks apply, but profanity shows."""
-        start = letter_of(kind, self.shape.order, self.tokenizer) + folded_prefix(
+        start = letter_of(kind, self.config.order, self.tokenizer) + folded_prefix(
             kind, prefix, self.tokenizer
         )
         view = self.live.longest if window is None else window
         for depth in (limit + DEEPEST, self.live.table.sizes.rows):
             ranked = self.live.top(start, view, depth)
-            shown = [pair for pair in ranked if not self.screen.blocked(pair[0][1:])][:limit]
+            shown = [pair for pair in ranked if not self.rule_filter.blocked(pair[0][1:])][:limit]
             if len(shown) == limit or len(ranked) < depth:
                 break
         return [self._gram_count(gram, count) for gram, count in shown]
@@ -201,7 +201,7 @@ class SegmentLookup:
             if len(self._asks) > _MOST_KEPT_OPTIONS:
                 self._asks, self._direct = {}, {}
             self._asks[options] = ask = ask_of(
-                self.shape,
+                self.config,
                 self.live,
                 self.seeded,
                 self.gate,
@@ -216,7 +216,7 @@ class SegmentLookup:
         return self._asks[options]
 
     def _pins_from(self, prefix: str) -> list[tuple[str, str]]:
-        pins = self.screen.pins
+        pins = self.rule_filter.pins
         places = range(bisect_left(pins, (prefix,)), len(pins))
         return list(takewhile(lambda pin: pin[0].startswith(prefix), map(pins.__getitem__, places)))
 
@@ -224,14 +224,14 @@ class SegmentLookup:
         return bool(self._pins_from(self.tokenizer.typed(text.decode()).query_prefix))
 
     def _pinned(self, typed: Typed, options: Options) -> list[Suggestion]:
-        if not self.screen.pins or options.entity_type is not None:
+        if not self.rule_filter.pins or options.entity_type is not None:
             return []
         view = self.live.longest if options.window is None else options.window
         why = "Pinned by the operator." if options.explain else None
         pinned = [
             Suggestion(text, self.live.count(QUERY + folded, view), 1.0, "pinned", why=why)
             for folded, text in dict(self._pins_from(typed.query_prefix)).items()
-            if not self.screen.blocked(folded)
+            if not self.rule_filter.blocked(folded)
             and (options.category is None or options.category in details.categories_of(text, self))
         ]
         return sorted(pinned, key=lambda suggestion: suggestion.text)
@@ -242,7 +242,7 @@ class SegmentLookup:
     def _may_trend(self, search: Gram) -> bool:
         text, longest = search[1:], self.live.longest
         return not (
-            self.screen.hidden(text)
+            self.rule_filter.hidden(text)
             or self.live.count(ZERO_HITS + text, longest) > self.live.count(search, longest)
             or any(word in self.gate.non_words for word in text.split(" "))
         )

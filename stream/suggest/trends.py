@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stream.core.count_config import format_window
 from stream.core.gram import QUERY, Gram
-from stream.core.shape import format_window
 from stream.index.compiling import Array
 from stream.index.grams import Grams, heaviest
 from stream.reports.significance import SIGNIFICANT_G2, log_likelihood, log_ratio

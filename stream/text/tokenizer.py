@@ -2,8 +2,8 @@
 
 import msgspec
 
+from stream.core.count_config import Syntax
 from stream.core.gram import QUERY, WRITTEN, Gram
-from stream.core.shape import Syntax
 from stream.text import hangul
 from stream.text.expert_grams import expert_grams
 from stream.text.expert_parser import ExpertSearch, TooDeepError, without_wildcards

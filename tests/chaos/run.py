@@ -15,7 +15,7 @@ from pathlib import Path
 
 import click
 
-from stream.core.shape import parse_windows
+from stream.core.count_config import parse_windows
 from stream.store.connection import Connection
 from stream.store.shards import Shards
 from tests.chaos.failovers import FAILOVERS

@@ -166,7 +166,7 @@ async def test_a_wiped_redis_refuses_the_next_votes_and_then_refills(counting):
         await counter.restart()
         await counter.send([])
         assert await counter.queries() == {"sofa": 3, "lamp": 3}
-        assert counter.store.stored.shape.windows_s == (3_600,)
+        assert counter.store.stored.config.windows_s == (3_600,)
 
 
 async def test_a_flood_of_junk_from_one_user_is_capped(counting):

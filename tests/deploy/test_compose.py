@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from stream.core.shape import Shape
+from stream.core.count_config import CountConfig
 from tests.deploy.rendered import compose_services, run
 
 pytestmark = pytest.mark.servers
@@ -24,7 +24,7 @@ def test_every_mounted_file_exists():
 
 def test_the_topic_outlasts_the_longest_default_window():
     retention_ms = int(compose_services()["topic"]["command"][-1].rpartition("=")[2])
-    assert retention_ms > 1000 * max(Shape().windows_s)
+    assert retention_ms > 1000 * max(CountConfig().windows_s)
 
 
 def test_secrets_are_made_once_and_kept_private(tmp_path, monkeypatch):

@@ -81,7 +81,7 @@ async def test_the_rest_of_a_forgotten_search_goes_with_the_rule(counter, loadin
     loading.clear()
     # Only the rule: the votes are still in Redis.
     rule = Rule("forget-text", "jane zyxwood")
-    await counter.store.save_rules({name_of(rule, counter.store.stored.shape): rule})
+    await counter.store.save_rules({name_of(rule, counter.store.stored.config): rule})
     assert await after_a_step(counter, "zyx") == []
     held = counter.reader.index.segment("default").live.all_counts()
     assert "zyxwood" not in " ".join(held).lower()

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 import pytest
 
-from stream.core.shape import Shape
+from stream.core.count_config import CountConfig
 from stream.index import layout, search
 from stream.index.counts import LiveCounts
 from stream.index.rows import row_maker, scope_of
@@ -15,7 +15,7 @@ from stream.store.cells import NEVER
 from stream.store.keys import gram_and_segment, stored_name
 from stream.text.tokenizer import Tokenizer
 
-SHAPE = Shape()
+CONFIG = CountConfig()
 BONUSES = (9, 3, 1)
 WORDS = ["a", "ab", "abc", "The", "sofa", "Sofas", "sofabedsofabed", "é", "café", "沙发", "usb-c"]
 
@@ -29,7 +29,7 @@ def some_names(chance):
     names = set()
     for _ in range(40):
         text = " ".join(chance.choices(WORDS, k=chance.randint(1, 4)))
-        grams = Tokenizer("en").grams(text, SHAPE.order)
+        grams = Tokenizer("en").grams(text, CONFIG.order)
         grams += [f"c{gram}\tHome" for gram in grams[:3] if gram[0] != "w"]
         segment = chance.choice(["default", "default", "uk", "uk2"])
         names.update(stored_name(gram, segment) for gram in grams)
@@ -90,7 +90,7 @@ def check(table, held, floor, chance):
 def test_the_table_is_what_the_plain_version_makes_of_the_same_changes(seed):
     chance = random.Random(seed)
     floor, names, held = chance.choice([1, 3]), some_names(chance), {}
-    live = LiveCounts(SHAPE, floor)
+    live = LiveCounts(CONFIG, floor)
 
     def change(own, most):
         # A gram may come or go without those that it is part of, as in a half-read feed.

@@ -7,10 +7,10 @@ from datetime import datetime
 import openpyxl
 import pytest
 
+from stream.core.count_config import CountConfig
 from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES, UNNAMED_USER, Reason, Search
 from stream.core.settings import Settings
-from stream.core.shape import Shape
 from stream.reading.files import LogFile
 from stream.reading.options import FileOptions
 from stream.reading.text_file import read_text
@@ -302,4 +302,4 @@ def test_a_table_gives_categories_and_picks_but_no_clicks_or_placeholders(rows):
 def test_the_stored_syntax_says_how_a_solr_query_is_read(log):
     with log(solr("q=title:gout+AND+body:diet")) as file:
         assert texts(file.rows()) == ["gout"]
-        assert texts(file.rows(Shape(syntax="expert"))) == ["title:gout AND body:diet"]
+        assert texts(file.rows(CountConfig(syntax="expert"))) == ["title:gout AND body:diet"]

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import redis
 
-from stream.core.shape import Shape
+from stream.core.count_config import CountConfig
 from stream.store.connection import Connection
 from stream.store.shards import Shards
 from tests.support.labelled import as_conll, sentences
@@ -55,7 +55,7 @@ def fill(folder, service):
 
 async def counts_at(url, now_ms):
     connection = await Connection.open(url)
-    counts = await Shards(connection, 0, Shape().windows_s, lambda: now_ms).counts(1)
+    counts = await Shards(connection, 0, CountConfig().windows_s, lambda: now_ms).counts(1)
     await connection.close()
     return counts
 

@@ -101,11 +101,11 @@ class Run:
         searches = self.searches()
 
         async def work(store):
-            shape = store.stored.shape
-            intake = Intake(await voters_of(store, self.settings), shape, None)
+            config = store.stored.config
+            intake = Intake(await voters_of(store, self.settings), config, None)
 
             async def count(keep):
-                return await load_rows(store, searches, intake, Analyzer(shape), 0)
+                return await load_rows(store, searches, intake, Analyzer(config), 0)
 
             await load_file(store, searches[0].query, "file", True, count)
 
@@ -171,7 +171,7 @@ class Run:
             assert not losses
 
         async def note(store, work, was_done, beside_reset):
-            assert not was_done or store.stored.shape.order == settings.order
+            assert not was_done or store.stored.config.order == settings.order
 
         return lambda store: rebuilding.rebuild(store, settings, lose_nothing), note
 
@@ -215,9 +215,9 @@ class Run:
         async with mortal_store(self.settings) as store:
             # As a reader gets them, with no command or service to finish anything first.
             await anext(store.shards.scan(1), None)
-            counts, shape = await store.shards.counts(1), store.stored.shape
-            grams = partial(reference.grams_of, order=shape.order)
-            for window, window_s in enumerate(shape.windows_s):
+            counts, config = await store.shards.counts(1), store.stored.config
+            grams = partial(reference.grams_of, order=config.order)
+            for window, window_s in enumerate(config.windows_s):
                 expected = reference.counts(votes, store.clock_ms() - window_s * 1000, grams)
                 assert {name: c[window] for name, c in counts.items() if c[window]} == expected
             assert len(store.rules) == len(self.rules)

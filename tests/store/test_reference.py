@@ -28,7 +28,7 @@ def vote_of(search, arrival_ms):
 
 async def assert_equals_reference(counter, votes):
     shown = await counter.shown()
-    for number, window_s in enumerate(counter.store.stored.shape.windows_s):
+    for number, window_s in enumerate(counter.store.stored.config.windows_s):
         stored = await counter.counts(number)
         reference.assert_matches(stored, votes, counter.now_ms, window_s)
         over_floor = {gram: n for gram, n in stored.items() if n >= 3}
@@ -41,7 +41,7 @@ async def test_counts_equal_the_reference_on_a_random_stream(any_redis_url, tmp_
     users = [12, 400][seed % 2]
     windows = WINDOWS[seed % len(WINDOWS)]
     async with clocked_counter(any_redis_url, tmp_path, windows=windows, settle=0) as counter:
-        windows_s, votes = counter.store.stored.shape.windows_s, []
+        windows_s, votes = counter.store.stored.config.windows_s, []
         forgotten = set()
         for _ in range(30):
             size = chance.choice([1, 5, 30, 250])

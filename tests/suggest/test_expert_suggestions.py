@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from stream.core.count_config import CountConfig
 from stream.core.errors import QuerygramError
-from stream.core.shape import Shape
 from stream.rules.rule import Rule
 from stream.text.tokenizer import TooDeepError
 from tests.support import lookups
@@ -23,7 +23,7 @@ SEARCHES = {
 
 
 def lookup_of(searches=SEARCHES, rules=(), **settings):
-    return lookups.lookup_of(searches, rules=rules, shape=Shape(syntax="expert"), **settings)
+    return lookups.lookup_of(searches, rules=rules, config=CountConfig(syntax="expert"), **settings)
 
 
 def lines(text, limit=10, **options):

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from stream.core.shape import Shape
+from stream.core.count_config import CountConfig
 from stream.suggest.options import MODELS
 from tests.support.lookups import lookup_of, put
 
@@ -13,7 +13,7 @@ WORDS = ["heart", "hearts", "haert", "the", "of", "failure", "failed", "cafe", "
 
 @pytest.mark.parametrize("seed", range(8))
 def test_lookups_answer_whatever_grams_have_arrived(seed):
-    chance, lookup = random.Random(seed), lookup_of({}, shape=Shape(windows_s=(20, 120)))
+    chance, lookup = random.Random(seed), lookup_of({}, config=CountConfig(windows_s=(20, 120)))
     for _ in range(250):
         words = chance.choices(WORDS, k=chance.randint(1, 3))
         gram = chance.choice(["q", str(len(words))]) + " ".join(words)

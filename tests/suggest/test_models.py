@@ -9,7 +9,7 @@ from nltk.lm import MLE, StupidBackoff
 from nltk.util import everygrams
 
 from stream.core.errors import QuerygramError
-from tests.support.lookups import DAY, SHAPE, later, lookup_of, move_to, random_searches
+from tests.support.lookups import CONFIG, DAY, later, lookup_of, move_to, random_searches
 
 WORDS = [f"w{n}" for n in range(30)]
 CONTEXTS = [(), ("w0",), ("w9",), ("w29",), ("new",), ("new", "w1"), ("w1", "new")]
@@ -77,7 +77,7 @@ def test_probabilities_sum_to_1_and_match_a_plain_model_as_votes_expire(model, p
     lookup = lookup_of(searches, floor)
     for seconds in (0, DAY - 100, 15 * DAY, 28 * DAY):
         move_to(lookup, later(searches, seconds))
-        for window, window_s in enumerate(SHAPE.windows_s):
+        for window, window_s in enumerate(CONFIG.windows_s):
             counts = ngram_counts(later(searches, seconds), window_s, floor)
             for context in CONTEXTS:
                 found = probabilities(lookup, context, model, window)

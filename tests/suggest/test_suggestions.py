@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from stream.core.shape import Shape
+from stream.core.count_config import CountConfig
 from stream.rules.rule import Rule
 from stream.suggest.options import MODELS
 from tests.support.lookups import DAY, crowd, later, lines, lookup_of, move_to, put, random_searches
@@ -94,11 +94,11 @@ def test_a_short_list_starts_the_long_one_and_scores_fall(model):
 
 @pytest.mark.parametrize("order", [1, 2, 3, 5])
 def test_an_updated_lookup_answers_as_a_new_one(order):
-    shape, generator = Shape(order=order), random.Random(order)
+    config, generator = CountConfig(order=order), random.Random(order)
     searches = random_searches(generator, WORDS, 600) + crowd({"card of the bring heart": 9})
-    lookup = lookup_of(searches, shape=shape)
+    lookup = lookup_of(searches, config=config)
     for _ in range(4):
-        fresh = lookup_of(searches, shape=shape)
+        fresh = lookup_of(searches, config=config)
         for typed in TYPED:
             for options in [{"model": model} for model in MODELS] + [{"window": 0}]:
                 assert lookup.suggest(typed, **options) == fresh.suggest(typed, **options)

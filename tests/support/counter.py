@@ -11,9 +11,9 @@ from stream.core.search import Drop, Search
 from stream.core.settings import Settings
 from stream.counting.analyzer import Analyzer
 from stream.counting.intake import Intake
-from stream.counting.lane import Batch
 from stream.counting.mending import mend
 from stream.counting.pipeline import Pipeline
+from stream.counting.source_buffer import Batch
 from stream.counting.voters import Voters
 from stream.index.builder import Builder
 from stream.index.reader import IndexReader
@@ -50,23 +50,23 @@ class ClockedCounter:
         if self.settings.min_users:
             await self.store.update(floor=self.settings.min_users)
         stored = self.store.stored
-        self.intake = Intake(self.voters, stored.shape, SOURCE)
+        self.intake = Intake(self.voters, stored.config, SOURCE)
         self.pipeline = await Pipeline.resume(
-            self.store, stored, Analyzer(stored.shape), self.settings.settle, [SOURCE]
+            self.store, stored, Analyzer(stored.config), self.settings.settle, [SOURCE]
         )
 
     async def send(self, searches, *, settle=True):
         self.log += [(search, self.now_ms) for search in searches]
-        lane = self.pipeline.lanes[SOURCE]
+        buffer = self.pipeline.buffers[SOURCE]
         batch = Batch([], Counter(), len(self.log), self.now_ms, self.now_ms)
-        for offset in range(lane.position, len(self.log)):
+        for offset in range(buffer.position, len(self.log)):
             search, arrival_ms = self.log[offset]
             result = self.intake.accept(search, offset, arrival_ms, self.now_ms)
             if isinstance(result, Drop):
                 batch.tally[result.reason] += 1
             else:
                 batch.searches.append(result)
-        lane.add(batch)
+        buffer.add(batch)
         await self.pipeline.flush(everything=settle)
         await self.pipeline.drain()
 

@@ -4,13 +4,13 @@ from collections import defaultdict
 
 import numpy as np
 
+from stream.core.count_config import CountConfig
 from stream.core.gram import CATEGORY
 from stream.core.search import SeedRow
 from stream.core.settings import Settings
-from stream.core.shape import Shape
 from stream.index.counts import LiveCounts
 from stream.index.grams import Grams
-from stream.index.index import Index, Screens
+from stream.index.index import Index, RuleFilters
 from stream.index.non_words import known_slips
 from stream.index.rows import LINE_KINDS, scope_of
 from stream.index.seed import build_seed
@@ -18,7 +18,7 @@ from stream.index.seeded import Seeded
 from stream.store.cells import NEVER
 from stream.text.tokenizer import Tokenizer
 
-SHAPE = Shape()
+CONFIG = CountConfig()
 HOUR, DAY = 3_600, 86_400
 
 
@@ -31,16 +31,16 @@ def crowd(searches, age_s=2 * DAY):
     ]
 
 
-def counts_of(searches, shape=SHAPE):
+def counts_of(searches, config=CONFIG):
     """A text may name its category after a bar: `sofa|Living room`."""
-    tokenizer = Tokenizer(shape.language, shape.syntax)
-    voters = defaultdict(lambda: [set() for _ in shape.windows_s])
+    tokenizer = Tokenizer(config.language, config.syntax)
+    voters = defaultdict(lambda: [set() for _ in config.windows_s])
     for search, user, age_s in searches:
         text, _, category = search.partition("|")
-        grams = tokenizer.grams(text, shape.order)
+        grams = tokenizer.grams(text, config.order)
         grams += [f"{CATEGORY}{g}\t{category}" for g in grams if category and g[0] in LINE_KINDS]
         for gram in grams:
-            for window_s, users in zip(shape.windows_s, voters[gram], strict=True):
+            for window_s, users in zip(config.windows_s, voters[gram], strict=True):
                 if age_s < window_s:
                     users.add(user)
     return {gram: tuple(map(len, windows)) for gram, windows in voters.items()}
@@ -49,9 +49,9 @@ def counts_of(searches, shape=SHAPE):
 class Counted:
     """A segment's lookups, which follow `put` and `move_to` as an endpoint's follow the builder."""
 
-    def __init__(self, shape, floor, seeds, rules, settings):
-        self.counts, self._settings = LiveCounts(shape, floor), settings
-        self._screens = Screens(shape, list(rules), settings)
+    def __init__(self, config, floor, seeds, rules, settings):
+        self.counts, self._settings = LiveCounts(config, floor), settings
+        self._rule_filters = RuleFilters(config, list(rules), settings)
         self._seeds = {"default": seeds} if seeds else {}
         self.publish()
 
@@ -59,33 +59,35 @@ class Counted:
         return getattr(self._lookup, name)
 
     def set_rules(self, rules):
-        self._screens = Screens(self.shape, rules, self._settings)
+        self._rule_filters = RuleFilters(self.config, rules, self._settings)
         self.publish()
 
     def publish(self):
-        table, language = self.counts.merge(), self._screens.shape.language
+        table, language = self.counts.merge(), self._rule_filters.config.language
         seeded = Grams(self._seeds["default"].table, scope_of()) if self._seeds else None
         slips = sorted(known_slips(Grams(table, scope_of()), seeded, language))
-        self._lookup = Index(table, self._seeds, {"default": slips}, self._screens).segment(
+        self._lookup = Index(table, self._seeds, {"default": slips}, self._rule_filters).segment(
             "default"
         )
 
 
 def lookup_of(
-    searches, floor=3, seed=(), rules=(), shape=SHAPE, background=(), seed_age_s=0, **settings
+    searches, floor=3, seed=(), rules=(), config=CONFIG, background=(), seed_age_s=0, **settings
 ):
     """`searches` is as from `crowd`, or what it takes. A seed's row is a text or a tuple."""
-    tokenizer = Tokenizer(shape.language, shape.syntax)
+    tokenizer = Tokenizer(config.language, config.syntax)
     seeds = [
-        build_seed(map(_seed_row, rows), tokenizer, shape.order, floor, 0, background=is_background)
+        build_seed(
+            map(_seed_row, rows), tokenizer, config.order, floor, 0, background=is_background
+        )
         for rows, is_background in ((seed, False), (background, True))
         if rows
     ]
     seeded = seeds and Seeded.of(
-        seeds, shape.language, floor, seed_age_s * 1000, shape.windows_s[-1]
+        seeds, config.language, floor, seed_age_s * 1000, config.windows_s[-1]
     )
-    lookup = Counted(shape, floor, seeded, rules, Settings(**settings))
-    put(lookup, counts_of(crowd(searches) if isinstance(searches, dict) else searches, shape))
+    lookup = Counted(config, floor, seeded, rules, Settings(**settings))
+    put(lookup, counts_of(crowd(searches) if isinstance(searches, dict) else searches, config))
     return lookup
 
 
@@ -95,8 +97,8 @@ def _seed_row(row):
 
 def move_to(lookup, searches):
     """Update a lookup a few grams at a time, as the builder would."""
-    counts = counts_of(searches, lookup.shape)
-    grams, none = sorted({*counts, *lookup.live.all_counts()}), (0,) * len(lookup.shape.windows_s)
+    counts = counts_of(searches, lookup.config)
+    grams, none = sorted({*counts, *lookup.live.all_counts()}), (0,) * len(lookup.config.windows_s)
     for first in range(5):
         put(lookup, {gram: counts.get(gram, none) for gram in grams[first::5]})
 

@@ -8,6 +8,6 @@ from stream.text.tokenizer import Tokenizer
 
 
 async def save_seed(store, name, titles):
-    shape = store.stored.shape
-    seed = build_seed(map(SeedRow, titles), Tokenizer(shape.language), shape.order, 3, 0)
+    config = store.stored.config
+    seed = build_seed(map(SeedRow, titles), Tokenizer(config.language), config.order, 3, 0)
     await store.save_seed(name, "default", seed.rows, msgspec.msgpack.encode(seed))

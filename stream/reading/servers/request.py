@@ -7,9 +7,9 @@ from urllib.parse import unquote_to_bytes
 
 from msgspec import UNSET
 
+from stream.core.count_config import CountConfig
 from stream.core.search import DEFAULT_SEGMENT, Drop, Reason, Search
 from stream.core.settings import Settings
-from stream.core.shape import Shape
 from stream.reading.fields import SearchMaker, category_named, is_yes
 from stream.reading.records import (
     NO_FIELD,
@@ -40,7 +40,9 @@ class Request:
 class RequestReader:
     def __init__(self, settings: Settings, maker: SearchMaker) -> None:
         self._settings = settings
-        self._shape = Shape(syntax=settings.syntax or "plain", segments=settings.segments or {})
+        self._config = CountConfig(
+            syntax=settings.syntax or "plain", segments=settings.segments or {}
+        )
         self._maker = maker
 
     def read(self, request: Request, envelope: Record) -> Search | Drop:
@@ -55,7 +57,7 @@ class RequestReader:
         if isinstance(search, Search):
             search.segment = segment
             self._add_extras(search, request, envelope)
-            if request.lucene and self._shape.syntax_of(segment) != "expert":
+            if request.lucene and self._config.syntax_of(segment) != "expert":
                 search.query = typed_words(search.query)
                 if not search.query:
                     return Drop(Reason.NOT_A_SEARCH, "a lookup by id, range or wildcard")

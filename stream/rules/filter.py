@@ -13,7 +13,7 @@ from stream.text.words import UNSPACED_LETTER, close_up
 _UNSPACED_LETTER = regex.compile(f"({UNSPACED_LETTER.pattern})", regex.V1)
 
 
-class Screen:
+class RuleFilter:
     def __init__(
         self,
         rules: Iterable[Rule],

@@ -1,14 +1,14 @@
 import pytest
 
+from stream.rules.filter import RuleFilter
 from stream.rules.rule import Rule
-from stream.rules.screen import Screen
 from stream.text.tokenizer import Tokenizer
 
 
 def hides(text, *rules, language="en", **options):
     tokenizer = Tokenizer(language)
-    screen = Screen(rules, "default", tokenizer, **options)
-    return screen.hidden(tokenizer.grams(text, 1)[0][1:])
+    rule_filter = RuleFilter(rules, "default", tokenizer, **options)
+    return rule_filter.hidden(tokenizer.grams(text, 1)[0][1:])
 
 
 @pytest.mark.parametrize(
@@ -43,24 +43,24 @@ def test_a_rule_for_another_segment_does_nothing():
 
 def test_each_action_has_its_own_effect():
     rules = [Rule("block", "one"), Rule("forget-text", "Two"), Rule("pin", "Café Three")]
-    screen = Screen([*rules, Rule("forget-user", "abcd")], "default", Tokenizer())
+    rule_filter = RuleFilter([*rules, Rule("forget-user", "abcd")], "default", Tokenizer())
     words = ["one", "two", "three", "abcd", "porn"]
-    assert list(filter(screen.blocked, words)) == ["one", "two"]
-    assert list(filter(screen.forgotten, words)) == ["two"]
-    assert list(filter(screen.hidden, words)) == ["one", "two", "porn"]
-    assert screen.pins == [("cafe three", "Café Three")]
+    assert list(filter(rule_filter.blocked, words)) == ["one", "two"]
+    assert list(filter(rule_filter.forgotten, words)) == ["two"]
+    assert list(filter(rule_filter.hidden, words)) == ["one", "two", "porn"]
+    assert rule_filter.pins == [("cafe three", "Café Three")]
 
 
 def test_a_block_reaches_every_part_of_a_compound_gram():
-    screen = Screen([Rule("block", "gout")], "default", Tokenizer(syntax="expert"))
-    assert screen.blocked("diet\tgout")
+    rule_filter = RuleFilter([Rule("block", "gout")], "default", Tokenizer(syntax="expert"))
+    assert rule_filter.blocked("diet\tgout")
 
 
 def test_twenty_thousand_blocks_all_apply():
     rules = [Rule("block", f"brand name{n}") for n in range(20_000)]
-    screen = Screen(rules, "default", Tokenizer())
-    assert all(screen.blocked(f"buy {rule.text}") for rule in rules)
-    assert not screen.blocked("brand name20000")
+    rule_filter = RuleFilter(rules, "default", Tokenizer())
+    assert all(rule_filter.blocked(f"buy {rule.text}") for rule in rules)
+    assert not rule_filter.blocked("brand name20000")
 
 
 @pytest.mark.parametrize(

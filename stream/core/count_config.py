@@ -21,7 +21,7 @@ class Dialect(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defa
     syntax: Syntax | None = None
 
 
-class Shape(msgspec.Struct, frozen=True):
+class CountConfig(msgspec.Struct, frozen=True):
     windows_s: tuple[int, ...] = (3_600, 86_400, 30 * 86_400)
     order: int = 3
     count: Literal["users", "searches"] = "users"

@@ -37,7 +37,7 @@ class _Waiting(NamedTuple):
     until_idle_ms: float
 
 
-class Lane:
+class SourceBuffer:
     def __init__(self, checkpoint: Checkpoint, settle_s: float, longest_window_s: int) -> None:
         # The offset to read next, and the one before which all has settled.
         self.position = self.settled = checkpoint.offset
