@@ -24,6 +24,7 @@ def start_logging(*, timed: bool) -> None:
     for ours in ("stream", "consumers"):
         logging.getLogger(ours).setLevel(logging.INFO)
     # Faust's classes log every step of their start under the module that subclasses them.
-    logging.getLogger("consumers.kafka.faust_app").setLevel(logging.ERROR)
+    for module in ("faust_app", "faust_overrides"):
+        logging.getLogger(f"consumers.kafka.{module}").setLevel(logging.ERROR)
     # It logs every retry while a broker is down. The worker reports that once.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)

@@ -2,10 +2,8 @@
 
 import asyncio
 import logging
-from functools import partial
 from typing import Any, NamedTuple
 
-import aiokafka.client
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import (
     GroupAuthorizationFailedError,
@@ -14,9 +12,9 @@ from aiokafka.errors import (
     OffsetOutOfRangeError,
     TopicAuthorizationFailedError,
 )
-from aiokafka.protocol.metadata import MetadataRequest
 
 from consumers.kafka.admin import RefusedError
+from consumers.kafka.faust_overrides import KafkaConsumer
 from consumers.kafka.security import aiokafka_options
 from stream.core.settings import Settings
 
@@ -27,10 +25,6 @@ _MOST_RECORDS = 60_000
 _STUCK_S = 5
 _REFUSALS = (GroupAuthorizationFailedError, TopicAuthorizationFailedError)
 _NO_PARTITION = TopicPartition("", 0)
-
-# aiokafka has no setting for this. By asking about a deleted topic, it would have the broker make
-# one with a single partition and a short retention.
-aiokafka.client.MetadataRequest = partial(MetadataRequest, allow_auto_topic_creation=False)
 
 
 class Slice(NamedTuple):
@@ -50,18 +44,8 @@ class Fetch(NamedTuple):
     slices: dict[TopicPartition, Slice]
 
 
-class _Consumer(AIOKafkaConsumer):  # type: ignore[misc]
-    async def stop(self) -> None:
-        """While a broker is away, aiokafka lets out the cancellation of its own fetches."""
-        try:
-            await super().stop()
-        except asyncio.CancelledError:
-            if (task := asyncio.current_task()) and task.cancelling():
-                raise
-
-
-def new_consumer(settings: Settings, **group_options: Any) -> AIOKafkaConsumer:
-    return _Consumer(
+def new_consumer(settings: Settings, **group_options: Any) -> KafkaConsumer:
+    return KafkaConsumer(
         **aiokafka_options(settings),
         **group_options,
         enable_auto_commit=False,

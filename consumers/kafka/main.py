@@ -77,7 +77,7 @@ async def _run_until_stopped(settings: Settings, worker: Worker, folder: str) ->
     async def watch_faust() -> None:
         while not app.crashed:
             await asyncio.sleep(0.2)
-            await app.consumer.check_group()
+            await app.check_group()
         raise QuerygramError(f"the Kafka consumer failed: {app.crash_reason!r}")
 
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -91,7 +91,7 @@ async def _run_until_stopped(settings: Settings, worker: Worker, folder: str) ->
     if not error:
         await worker.drain()
         # The offsets that count are in Redis, so a group that is still forming isn't waited for.
-        tasks.append(asyncio.create_task(app.consumer.commit_saved()))
+        tasks.append(asyncio.create_task(app.commit_saved()))
         await asyncio.wait(tasks[-1:], timeout=_TIDYING_S)
     for task in tasks:
         task.cancel()
