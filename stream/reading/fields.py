@@ -3,7 +3,7 @@
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from msgspec import UNSET
+from msgspec import UNSET, UnsetType
 
 from stream.core.search import (
     DEFAULT_SEGMENT,
@@ -19,7 +19,7 @@ from stream.core.search import (
 )
 from stream.core.settings import Settings
 from stream.reading.numbers import whole_number
-from stream.reading.samples import config_of, json_type
+from stream.reading.samples import json_type, shape_of
 from stream.reading.times import TimeReader
 
 EMPTY_QUERY = Drop(Reason.NO_QUERY, "the query is empty")
@@ -33,7 +33,7 @@ _PLACEHOLDERS = (
     *("(sonstige)", "(non défini)", "(autre)", "<empty search>", "__empty__"),
 )
 PLACEHOLDERS = frozenset(text.replace(" ", space) for text in _PLACEHOLDERS for space in " \xa0")
-NO_SEARCH = {
+_NO_SEARCH = {
     "": EMPTY_QUERY,
     "*:*": Drop(Reason.NOT_A_SEARCH, "a request for every document"),
     **dict.fromkeys(PLACEHOLDERS, Drop(Reason.NOT_A_SEARCH, "a placeholder such as (not set)")),
@@ -57,38 +57,74 @@ class SearchMaker:
         category: object = None,
         picked: object = None,
     ) -> Search | Drop:
-        """`user` is UNSET where the source doesn't track users."""
+        """From values of any type, as JSON has them. `user` is UNSET if users aren't tracked."""
         if not isinstance(query, str):
             if query is None:
                 return EMPTY_QUERY
             return Drop(Reason.MALFORMED, f"the query is {json_type(query)}, not text")
-        if fault := query_fault(query):
-            return fault
         for role, value in (("user", user), ("id", search_id), ("segment", segment)):
             if isinstance(value, bool | list | dict):
                 reason = Reason.BAD_SEGMENT if role == "segment" else Reason.MALFORMED
-                return Drop(reason, f"the {role} is {json_type(value)}, not text or a number")
+                detail = f"the {role} is {json_type(value)}, not text or a number"
+                return self.query_fault(query) or Drop(reason, detail)
         try:
             time_ms = None if time is None or time == "" else self.times.read(time)
         except ValueError:
-            return bad_time(time)
-        name = self.segment(_as_text(segment))
-        if isinstance(name, Drop):
+            return self.query_fault(query) or bad_time(time)
+        return self.checked(
+            query,
+            UNSET if user is UNSET else _as_text(user),
+            time_ms,
+            _as_text(segment),
+            hit_count(hits),
+            _as_text(search_id),
+            category,
+            picked,
+        )
+
+    def checked(
+        self,
+        query: str,
+        user: str | int | UnsetType | None = UNSET,
+        time_ms: int | None = None,
+        segment: str | None = None,
+        hits: int | None = None,
+        search_id: str | int | None = None,
+        category: object = None,
+        picked: object = None,
+    ) -> Search | Drop:
+        """From values of known types. Every message passes here, so the usual one costs no call."""
+        if len(query) > MAX_QUERY_CHARS:
+            detail = f"{len(query):,} characters; the limit is {MAX_QUERY_CHARS:,}"
+            return Drop(Reason.QUERY_TOO_LONG, detail)
+        if query.strip() in _NO_SEARCH:
+            return _NO_SEARCH[query.strip()]
+        name = DEFAULT_SEGMENT if segment is None else self.segment(segment)
+        if not isinstance(name, str):
             return name
-        who = None if user is UNSET else user_named(_as_text(user))
-        search = Search(query, who, time_ms, name, hit_count(hits), _as_text(search_id) or None)
-        if category is not None:
-            search.category = category_named(category)
-        if picked:
-            search.picked = is_yes(picked)
-        return search
+        who = None if user is UNSET else UNNAMED_USER if user is None else f"{user}".strip()
+        return Search(
+            query,
+            UNNAMED_USER if who == "-" else who,
+            time_ms,
+            name,
+            None if hits is None or hits < 0 else hits,
+            None if search_id is None else f"{search_id}" or None,
+            None if category is None else category_named(category),
+            is_yes(picked) if picked else False,
+        )
+
+    def query_fault(self, query: str) -> Drop | None:
+        """A fault in the query is reported before any other."""
+        search = self.checked(query)
+        return search if isinstance(search, Drop) else None
 
     def segment(self, name: str) -> str | Drop:
         name = name.strip()
         if len(name) > MAX_SEGMENT_CHARS or not name.isprintable():
             return Drop(
                 Reason.BAD_SEGMENT,
-                f"a segment is at most {MAX_SEGMENT_CHARS} printable characters: {config_of(name)}",
+                f"a segment is at most {MAX_SEGMENT_CHARS} printable characters: {shape_of(name)}",
             )
         if self._index_segments:
             name = self.segment_of_index(name) or name
@@ -101,21 +137,9 @@ class SearchMaker:
         return None if best is None else self._index_segments[best]
 
 
-def query_fault(query: str) -> Drop | None:
-    if len(query) > MAX_QUERY_CHARS:
-        detail = f"{len(query):,} characters; the limit is {MAX_QUERY_CHARS:,}"
-        return Drop(Reason.QUERY_TOO_LONG, detail)
-    return NO_SEARCH.get(query.strip())
-
-
 def bad_time(value: object) -> Drop:
-    seen = config_of(value) if isinstance(value, str) else json_type(value)
+    seen = shape_of(value) if isinstance(value, str) else json_type(value)
     return Drop(Reason.BAD_TIME, f"not a time that can be read (see time_format): {seen}")
-
-
-def user_named(name: str) -> str:
-    name = name.strip()
-    return UNNAMED_USER if name == "-" else name
 
 
 def category_named(value: object) -> str | None:

@@ -11,7 +11,7 @@ from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES, Drop, Reason, Search
 from stream.core.settings import Settings
 from stream.reading.content import Lines, json_fields, recognise
-from stream.reading.fields import TOO_LARGE, SearchMaker, query_fault
+from stream.reading.fields import TOO_LARGE, SearchMaker
 from stream.reading.formats import SERVERS
 from stream.reading.layout import Table
 from stream.reading.messages import message_reader
@@ -114,16 +114,16 @@ class LogFile:
         if self._period:
             rows = self._period.rows(self.name, rows)
         cut = self._options.extract or self._options.whole_file
-        return map(self._extracted, rows) if cut else rows
+        return (self._extracted(row, maker) for row in rows) if cut else rows
 
-    def _extracted(self, row: Search | Drop) -> Search | Drop:
+    def _extracted(self, row: Search | Drop, maker: SearchMaker) -> Search | Drop:
         if isinstance(row, Drop):
             return row
         query = self._options.extracted(row.query)
         if query is None:
             return _NO_MATCH
         row.query = query
-        return query_fault(query) or row
+        return maker.query_fault(query) or row
 
     def _settle(self, given: dict[str, str]) -> TimeReader:
         """Fixes the format, the fields and the way that times are written, for the whole file."""

@@ -6,7 +6,7 @@ import msgspec
 
 from stream.core.search import Drop, Reason, Search
 from stream.core.settings import Settings
-from stream.reading.fields import SearchMaker, query_fault
+from stream.reading.fields import SearchMaker
 from stream.reading.formats import MOST_ENVELOPES, is_log_line
 from stream.reading.records import (
     FieldReader,
@@ -15,7 +15,7 @@ from stream.reading.records import (
     parse_record,
     wrapped_line,
 )
-from stream.reading.samples import config_of, field_names
+from stream.reading.samples import field_names, shape_of
 from stream.reading.servers import access, front_ends, slowlog, solr, ubi
 from stream.reading.servers.request import Request, RequestReader
 from stream.reading.servers.shards import ShardMerger
@@ -27,7 +27,7 @@ class LineReader:
     def __init__(
         self, settings: Settings, maker: SearchMaker, shards: ShardMerger | None = None
     ) -> None:
-        self._settings = settings
+        self._settings, self._maker = settings, maker
         self._fields = FieldReader(given_fields(settings), maker)
         self._requests = RequestReader(settings, maker)
         self._shards = shards or ShardMerger()
@@ -86,26 +86,26 @@ class LineReader:
     def _unmarked_text(self, line: str, envelope: Record) -> Search | Drop:
         """Text is a query only if it can't be anything else."""
         if is_log_line(line):
-            return Drop(Reason.NOT_A_SEARCH, f"a log line (see format): {config_of(line)}")
+            return Drop(Reason.NOT_A_SEARCH, f"a log line (see format): {shape_of(line)}")
         if envelope or self._settings.query_field:
             return self._not_json(line, envelope)
         if line == "null":
             return Drop(Reason.NULL, "JSON's null")
         if line.startswith(("[", '"{')) and _is_json(line):
-            return Drop(Reason.MALFORMED, f"JSON, but not an object: {config_of(line)}")
+            return Drop(Reason.MALFORMED, f"JSON, but not an object: {shape_of(line)}")
         return self._plain_text(line, envelope)
 
     def _plain_text(self, line: str, envelope: Record) -> Search | Drop:
         if not line.isprintable() and any(c < " " and c not in "\t\n\r" for c in set(line)):
-            return Drop(Reason.MALFORMED, f"binary data, not text: {config_of(line)}")
+            return Drop(Reason.MALFORMED, f"binary data, not text: {shape_of(line)}")
         if envelope:
             return self._requests.read(Request(line), envelope)
-        return query_fault(line) or Search(line)
+        return self._maker.checked(line)
 
     def _not_json(self, line: str, envelope: Record) -> Drop:
         if envelope:
             return self._foreign(envelope)
-        return Drop(Reason.MALFORMED, f"not a JSON object: {config_of(line)}")
+        return Drop(Reason.MALFORMED, f"not a JSON object: {shape_of(line)}")
 
     def _solr_line(self, line: str, envelope: Record) -> Search | Drop:
         return self._request(solr.solr_request(line, envelope, self._settings), envelope)

@@ -7,19 +7,10 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from stream.core.count_config import CountConfig
-from stream.core.search import (
-    DEFAULT_SEGMENT,
-    MAX_MESSAGE_BYTES,
-    MAX_QUERY_CHARS,
-    MAX_SEGMENT_CHARS,
-    UNNAMED_USER,
-    Drop,
-    Reason,
-    Search,
-)
+from stream.core.search import MAX_MESSAGE_BYTES, Drop, Reason, Search
 from stream.core.settings import Settings
 from stream.reading.events import OTHER_EVENT, is_other_event
-from stream.reading.fields import NO_SEARCH, TOO_LARGE, SearchMaker, category_named, is_yes
+from stream.reading.fields import TOO_LARGE, SearchMaker
 from stream.reading.formats import hint_for
 from stream.reading.lines import LineReader
 from stream.reading.records import given_fields
@@ -84,10 +75,10 @@ def message_reader(
     if remapped or settings.format not in ("auto", "json"):
         return read_any
     decode = msgspec.json.Decoder(_Native).decode
-    moment_ms = maker.times.moment_ms
+    moment_ms, checked = maker.times.moment_ms, maker.checked
 
     def read_native(message: bytes | None) -> Search | Drop:
-        if not message or len(message) > MAX_MESSAGE_BYTES or message[0] != 0x7B:  # {
+        if not message or message[0] != 0x7B or len(message) > MAX_MESSAGE_BYTES:  # 0x7B is {
             return read_any(message)
         try:
             native = decode(message)
@@ -96,18 +87,8 @@ def message_reader(
                 time = moment_ms(time) if isinstance(time, datetime) else epoch_ms(time)
         except (ValueError, OverflowError, RecursionError):
             return read_any(message)
-        query, user, hits = native.query, native.user, native.hits
-        segment = native.segment or DEFAULT_SEGMENT
-        if (
-            not 0 < len(query) <= MAX_QUERY_CHARS
-            or native.user_query is not UNSET
-            or query.strip() in NO_SEARCH
-            or (hits is not None and hits < 0)
-            or (segment != DEFAULT_SEGMENT and not _is_tidy(segment))
-        ):
+        if native.user_query is not UNSET:
             return read_any(message)
-        name = None if user is UNSET else UNNAMED_USER if user is None else str(user).strip()
-        search_id = None if native.id is None else str(native.id) or None
         event = (
             native.event
             or native.event_type
@@ -119,14 +100,16 @@ def message_reader(
         )
         if event and is_other_event(event):
             return OTHER_EVENT
-        search = Search(
-            query, UNNAMED_USER if name == "-" else name, time, segment, hits, search_id
+        return checked(
+            native.query,
+            native.user,
+            time,
+            native.segment,
+            native.hits,
+            native.id,
+            native.category,
+            native.picked or native.qg_picked,
         )
-        if native.category is not None:
-            search.category = category_named(native.category)
-        if picked := native.picked or native.qg_picked:
-            search.picked = is_yes(picked)
-        return search
 
     return read_native
 
@@ -141,11 +124,3 @@ def format_hint(message: bytes, settings: Settings) -> str | None:
         return hint_for(message.decode().removeprefix("\ufeff"), settings)
     except UnicodeDecodeError:
         return "messages must be UTF-8 text or JSON, or Avro or Protobuf with schema_registry"
-
-
-def _is_tidy(segment: str) -> bool:
-    return (
-        0 < len(segment) <= MAX_SEGMENT_CHARS
-        and segment.isprintable()
-        and segment == segment.strip()
-    )

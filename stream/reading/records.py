@@ -9,7 +9,7 @@ from stream.core.search import Drop, Reason, Search
 from stream.core.settings import Settings
 from stream.reading.events import EVENT_FIELDS, OTHER_EVENT, is_other_event
 from stream.reading.fields import SearchMaker
-from stream.reading.samples import config_of, json_type
+from stream.reading.samples import json_type, shape_of
 
 Record: TypeAlias = dict[str, Any]
 
@@ -27,12 +27,12 @@ def parse_record(text: str) -> Record | Drop:
     try:
         value = msgspec.json.decode(text)
     except RecursionError:
-        return Drop(Reason.TOO_DEEP, f"JSON nested too deeply: {config_of(text)}")
+        return Drop(Reason.TOO_DEEP, f"JSON nested too deeply: {shape_of(text)}")
     except ValueError as error:
         # msgspec's messages give a place in the text, and never quote it.
-        return Drop(Reason.MALFORMED, f"{error}: {config_of(text)}")
+        return Drop(Reason.MALFORMED, f"{error}: {shape_of(text)}")
     if not isinstance(value, dict):
-        return Drop(Reason.MALFORMED, f"{json_type(value)}, not a JSON object: {config_of(text)}")
+        return Drop(Reason.MALFORMED, f"{json_type(value)}, not a JSON object: {shape_of(text)}")
     return value
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from stream.core.errors import QuerygramError
-from stream.core.search import MAX_MESSAGE_BYTES, Drop, Reason, SeedRow
+from stream.core.search import MAX_MESSAGE_BYTES, UNNAMED_USER, Drop, Reason, SeedRow
 from stream.core.settings import DEFAULT_FLOOR, Settings
 from stream.reading.content import Lines, json_fields, recognise
 from stream.reading.events import is_other_event
@@ -19,14 +19,13 @@ from stream.reading.fields import (
     SearchMaker,
     category_named,
     hit_count,
-    user_named,
 )
 from stream.reading.layout import Table
 from stream.reading.names import plain_name, usual_roles
 from stream.reading.numbers import whole_number
 from stream.reading.options import FileOptions
 from stream.reading.records import NO_FIELD, Record, first_at, given_fields, parse_record
-from stream.reading.samples import config_of, field_names
+from stream.reading.samples import field_names, shape_of
 from stream.reading.source import Source
 from stream.reading.tables import even_rows
 
@@ -94,7 +93,7 @@ def seed_rows(path: str, settings: Settings, **options: Any) -> Iterator[SeedRow
             elif is_other_event(row.get("event")):
                 continue
             elif "count" not in row:
-                user = user_named("" if row["user"] in MISSING else row["user"])
+                user = UNNAMED_USER if row["user"].strip() in MISSING else row["user"].strip()
                 logged[text.lower(), segment].add(user, category, hits)
             elif row["count"].strip() not in MISSING and text.lower() not in _SUMMARIES:
                 count = _count(row["count"], source.name, number)
@@ -181,7 +180,7 @@ def _count(text: str, name: str, number: int) -> int:
     count = whole_number(text)
     if count is None:
         raise QuerygramError(
-            f"{name}, data row {number}: the count is not a whole number but {config_of(text)}: "
+            f"{name}, data row {number}: the count is not a whole number but {shape_of(text)}: "
             "correct it, or name the counts' column with --count-field"
         )
     return count

@@ -2,19 +2,11 @@
 
 from collections.abc import Iterator
 
-from stream.core.search import DEFAULT_SEGMENT, MAX_QUERY_CHARS, Drop, Reason, Search
+from msgspec import UNSET
+
+from stream.core.search import Drop, Reason, Search
 from stream.reading.events import OTHER_EVENT, is_other_event
-from stream.reading.fields import (
-    MISSING,
-    NO_SEARCH,
-    SearchMaker,
-    bad_time,
-    category_named,
-    hit_count,
-    is_yes,
-    query_fault,
-    user_named,
-)
+from stream.reading.fields import MISSING, SearchMaker, bad_time, hit_count
 from stream.reading.layout import Layout, Table, is_comment
 from stream.reading.names import usual_roles
 from stream.reading.records import ROLES
@@ -36,11 +28,8 @@ def table_searches(table: Table, maker: SearchMaker) -> Iterator[Search | Drop]:
             yield row
             continue
         query = row[query_at].strip()
-        if (query in NO_SEARCH or len(query) > MAX_QUERY_CHARS) and (fault := query_fault(query)):
-            yield fault
-            continue
         if event_at is not None and is_other_event(row[event_at]):
-            yield OTHER_EVENT
+            yield maker.query_fault(query) or OTHER_EVENT
             continue
         if time_at is not None:
             time = _time_text(row, columns) if dated_apart else row[time_at].strip()
@@ -48,27 +37,19 @@ def table_searches(table: Table, maker: SearchMaker) -> Iterator[Search | Drop]:
                 try:
                     time_ms = None if time in MISSING else read_time(time)
                 except ValueError:
-                    yield bad_time(time)
+                    yield maker.query_fault(query) or bad_time(time)
                     continue
                 last_time = time
-        search = Search(query, None, time_ms, DEFAULT_SEGMENT)
-        if user_at is not None:
-            search.user = user_named("" if row[user_at] in MISSING else row[user_at])
-        if segment_at is not None:
-            segment = maker.segment(row[segment_at])
-            if isinstance(segment, Drop):
-                yield segment
-                continue
-            search.segment = segment
-        if hits_at is not None:
-            search.hits = hit_count(row[hits_at])
-        if id_at is not None:
-            search.id = row[id_at].strip() or None
-        if category_at is not None:
-            search.category = category_named(row[category_at])
-        if picked_at is not None:
-            search.picked = is_yes(row[picked_at])
-        yield search
+        yield maker.checked(
+            query,
+            UNSET if user_at is None else None if row[user_at] in MISSING else row[user_at],
+            time_ms,
+            None if segment_at is None else row[segment_at],
+            None if hits_at is None else hit_count(row[hits_at]),
+            None if id_at is None else row[id_at].strip(),
+            None if category_at is None else row[category_at],
+            None if picked_at is None else row[picked_at],
+        )
 
 
 def even_rows(table: Table) -> Iterator[list[str] | Drop]:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from stream.core.errors import QuerygramError
 from stream.core.settings import Settings
-from stream.reading.samples import config_of
+from stream.reading.samples import shape_of
 from stream.reading.times import NUMERIC_DATE, TimeReader
 
 _TIMES_TRIED = 50
@@ -28,7 +28,7 @@ def settled_times(
     if strict and first and not any(_is_readable(text, times) for _, text in first):
         number, text = first[0]
         raise QuerygramError(
-            f"{name}, row {number}: can't read the time, which is {config_of(text)}: give its "
+            f"{name}, row {number}: can't read the time, which is {shape_of(text)}: give its "
             "--time-format, such as '%y%m%d%H%M%S' or '%H:%M:%S', or give --time-field "
             "another column or none"
         )

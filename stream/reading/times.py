@@ -24,13 +24,13 @@ _YEAR_OF_UNDATED = 2000
 
 def epoch_ms(number: float) -> int:
     """Epoch seconds, milliseconds, microseconds or nanoseconds, told apart by their size."""
-    if 0 <= number < 1e11:
+    if 0 <= number < 10**11:
         return round(number * 1000)
-    if 1e11 <= number < 1e14:
+    if 10**11 <= number < 10**14:
         return int(number)
-    if 1e15 <= number < 4e15:
+    if 10**15 <= number < 4 * 10**15:
         return int(number // 1000)
-    if 1e18 <= number < 4e18:
+    if 10**18 <= number < 4 * 10**18:
         return int(number // 1_000_000)
     raise ValueError("not a time")
 

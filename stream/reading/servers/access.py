@@ -9,7 +9,7 @@ from msgspec import UNSET
 from stream.core.search import Drop, Reason
 from stream.core.settings import Settings
 from stream.reading.records import Record
-from stream.reading.samples import config_of
+from stream.reading.samples import shape_of
 from stream.reading.servers.request import Request, searched_text, url_parameters
 
 DEFAULT_PATH = "/search"
@@ -26,7 +26,7 @@ _PEOPLES_AGENTS = ("okhttp/4", "curl/8")
 
 
 def not_an_access_line(line: str) -> Drop:
-    return Drop(Reason.MALFORMED, f"not a line of an access log that is known: {config_of(line)}")
+    return Drop(Reason.MALFORMED, f"not a line of an access log that is known: {shape_of(line)}")
 
 
 def target_of(fields: Record) -> tuple[str, str, str, dict[str, str]]:

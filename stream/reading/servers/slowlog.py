@@ -7,7 +7,7 @@ import msgspec
 from stream.core.search import Drop, Reason
 from stream.core.settings import Settings
 from stream.reading.records import Record, first_at, parse_record, value_at
-from stream.reading.samples import config_of
+from stream.reading.samples import shape_of
 from stream.reading.servers.query_dsl import typed_text
 from stream.reading.servers.request import Request
 from stream.reading.servers.shards import ShardLine
@@ -41,7 +41,7 @@ def is_slow_record(record: Record) -> bool:
 
 def slow_line_fields(line: str) -> Record | Drop:
     if not is_slow_line(line):
-        return Drop(Reason.NOT_A_SEARCH, f"not a line of a search slow log: {config_of(line)}")
+        return Drop(Reason.NOT_A_SEARCH, f"not a line of a search slow log: {shape_of(line)}")
     head, _, rest = line.partition("source[")
     source, closed, tail = rest.partition("], extra_source[")
     if not closed:
@@ -118,7 +118,7 @@ def _body(source: object) -> Record | Drop:
         try:
             source = msgspec.json.decode(f'"{source}"', type=str)
         except ValueError:
-            return Drop(Reason.MALFORMED, f"a source that is cut short: {config_of(str(source))}")
+            return Drop(Reason.MALFORMED, f"a source that is cut short: {shape_of(str(source))}")
     return parse_record(source)
 
 
