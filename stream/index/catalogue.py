@@ -6,7 +6,7 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from stream.index.compiling import PLACE, Array, column, place_of
+from stream.core.compiling import PLACE, Array, column, place_of
 from stream.index.table import lay_out, private_memory
 from stream.text.lexicon import twin_key
 

@@ -16,9 +16,9 @@ from typing import BinaryIO
 import msgspec
 import numpy as np
 
+from stream.core.compiling import Array
 from stream.core.count_config import CountConfig
 from stream.core.errors import UnavailableError
-from stream.index.compiling import Array
 from stream.index.table import Allocate
 from stream.rules.rule import Rule
 

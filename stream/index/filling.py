@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from stream.core.compiling import Array, Record, compiled, copy_bytes, entry, int64
 from stream.core.gram import MAX_ORDER, QUERY, WRITTEN
-from stream.index.compiling import Array, Record, compiled, copy_bytes, entry, int64
 from stream.index.layout import (
     A_TABLE,
     BLOCK,

@@ -6,8 +6,8 @@ from operator import itemgetter
 
 import numpy as np
 
+from stream.core.compiling import Array
 from stream.core.gram import CATEGORY, WRITTEN, Counts, Gram
-from stream.index.compiling import Array
 from stream.index.layout import IS_PUBLIC, TRAITS
 from stream.index.rows import DISPLAY, ROTATED
 from stream.index.table import Table

@@ -6,7 +6,7 @@ grams of one kind that start with some text are a range of rows.
 
 import numpy as np
 
-from stream.index.compiling import PLACE, column, new_record
+from stream.core.compiling import PLACE, column, new_record
 
 SCOPE_END = "\x1f"
 # Compiled code reads eight bytes at a time, so text has this many to spare at its end.

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import msgspec
 
+from stream.core.compiling import Array
 from stream.core.errors import UnavailableError
 from stream.core.settings import Settings
 from stream.index.catalogue import Catalogue
-from stream.index.compiling import Array
 from stream.index.files import (
     MANIFEST,
     About,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.index.compiling import Array, Record, compiled, eight_bytes, entry, int64
+from stream.core.compiling import Array, Record, compiled, eight_bytes, entry, int64
 from stream.index.layout import (
     A_TABLE,
     BLOCK,

@@ -6,9 +6,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from stream.core.compiling import Array, new_record, place_of
 from stream.core.search import DEFAULT_SEGMENT
 from stream.index import filling, search
-from stream.index.compiling import Array, new_record, place_of
 from stream.index.layout import BLOCK, HAS_FORM, PREDECESSORS, SCOPE_END, SLACK, TABLE, TRAITS
 from stream.index.rows import IN_CATEGORY
 

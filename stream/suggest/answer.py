@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from stream.core.compiling import Record, compiled, copy_bytes, int64
 from stream.core.gram import QUERY
-from stream.index.compiling import Record, compiled, copy_bytes, int64
 from stream.index.layout import HAS_FORM, SPACE, TRAITS, starts, text
 from stream.index.search import fact, weight
 from stream.suggest.labels import written

@@ -1,6 +1,6 @@
 """The generator of whole searches that hold the typed words elsewhere, or in another order."""
 
-from stream.index.compiling import Record, compiled
+from stream.core.compiling import Record, compiled
 from stream.index.layout import TAB, starts
 from stream.index.search import find, mass, narrow, weight
 from stream.suggest import scorer

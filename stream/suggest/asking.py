@@ -7,9 +7,9 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from stream.core.compiling import place_of
 from stream.core.count_config import CountConfig
 from stream.core.gram import ENTITY, MAX_ORDER, QUERY, WRITTEN, ZERO_HITS
-from stream.index.compiling import place_of
 from stream.index.grams import Grams
 from stream.index.rows import DISPLAY, IN_CATEGORY, ROTATED
 from stream.index.seeded import IMPORTED, SEEDED, Seeded

@@ -1,5 +1,6 @@
 """The generator over a catalogue: the words of the rows that hold all the finished words."""
 
+from stream.core.compiling import Record, compiled, int64
 from stream.index.catalogue import (
     FIRST_LETTER_BITS,
     beginnings,
@@ -11,7 +12,6 @@ from stream.index.catalogue import (
     signatures,
     words,
 )
-from stream.index.compiling import Record, compiled, int64
 from stream.index.search import find, narrow
 from stream.suggest import scorer
 from stream.suggest.offers import offer

@@ -1,7 +1,7 @@
 """Compiles all that the builder and the lookups need, before either starts."""
 
 import stream.index.index  # noqa: F401 - declares every entry
-from stream.index.compiling import ENTRIES
+from stream.core.compiling import ENTRIES
 
 
 def ensure_compiled() -> None:

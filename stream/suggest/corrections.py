@@ -1,6 +1,6 @@
 """Other readings of a mistyped text. A reading is completed like any text, and marked as fuzzy."""
 
-from stream.index.compiling import Record, compiled
+from stream.core.compiling import Record, compiled
 from stream.index.layout import SPACE
 from stream.index.search import narrow, peak
 from stream.suggest.catalogue_words import word_number

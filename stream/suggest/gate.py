@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from stream.index.compiling import Array, Record, compiled, entry, place_of
+from stream.core.compiling import Array, Record, compiled, entry, place_of
 from stream.index.layout import A_TABLE, SPACE
 from stream.index.table import Needle
 from stream.rules.filter import RuleFilter

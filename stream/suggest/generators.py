@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.index.compiling import Record, compiled
+from stream.core.compiling import Record, compiled
 from stream.index.layout import ENDS_ON_STOP_WORD, IS_PUBLIC, PREDECESSORS, SPACE, TRAITS
 from stream.index.search import fact, find, mass, narrow, weight
 from stream.suggest import scorer

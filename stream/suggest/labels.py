@@ -1,7 +1,7 @@
 """What other rows say of a gram: how it is written, its entity type, whether it finds nothing."""
 
+from stream.core.compiling import Record, compiled, entry, new_record
 from stream.core.gram import Gram
-from stream.index.compiling import Record, compiled, entry, new_record
 from stream.index.layout import A_TABLE, HAS_FORM, SPACE, TAB, TRAITS, starts
 from stream.index.search import fact, find, mass, narrow, narrow_by, peak, row_of, weight
 from stream.index.table import Needle, Table

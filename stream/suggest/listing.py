@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.index.compiling import Record, compiled
+from stream.core.compiling import Record, compiled
 from stream.index.layout import (
     ENDED,
     FOLLOWED,

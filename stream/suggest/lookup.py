@@ -1,6 +1,6 @@
 """The compiled lookup, from the typed bytes to the answer's JSON."""
 
-from stream.index.compiling import Record, compiled, copy_bytes, entry, record_at
+from stream.core.compiling import Record, compiled, copy_bytes, entry, record_at
 from stream.index.layout import SPACE, text
 from stream.suggest import scorer
 from stream.suggest.answer import close_answer, open_answer

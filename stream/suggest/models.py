@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from stream.index.compiling import Array
+from stream.core.compiling import Array
 from stream.index.grams import Grams, heaviest
 from stream.index.layout import PREDECESSORS
 from stream.suggest.options import KNESER_NEY, MLE

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.index.compiling import Record, compiled, eight_bytes, int64
+from stream.core.compiling import Record, compiled, eight_bytes, int64
 from stream.index.layout import (
     ENDED,
     ENDS_ON_STOP_WORD,

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from stream.index.compiling import Array, Record, compiled
+from stream.core.compiling import Array, Record, compiled
 from stream.suggest.work import FEATURES, scorer
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")

@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from stream.core.compiling import Record
 from stream.core.count_config import CountConfig
 from stream.core.gram import ENTITY, QUERY, ZERO_HITS, Gram
-from stream.index.compiling import Record
 from stream.index.grams import Grams
 from stream.index.rows import scope_of
 from stream.index.seeded import Seeded

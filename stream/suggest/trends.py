@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stream.core.compiling import Array
 from stream.core.count_config import format_window
 from stream.core.gram import QUERY, Gram
-from stream.index.compiling import Array
 from stream.index.grams import Grams, heaviest
 from stream.reports.significance import SIGNIFICANT_G2, log_likelihood, log_ratio
 from stream.suggest.work import DEEPEST

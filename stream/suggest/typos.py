@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.index.compiling import Record, compiled
+from stream.core.compiling import Record, compiled
 from stream.index.layout import SPACE, starts
 from stream.index.search import first_from, mass, narrow, narrow_by, peak, row_of, weight
 from stream.suggest.gate import is_non_word

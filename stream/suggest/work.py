@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from stream.core.compiling import PLACE, Record, column, compiled, copy_bytes, int64, new_record
 from stream.index.catalogue import CATALOGUE
-from stream.index.compiling import PLACE, Record, column, compiled, copy_bytes, int64, new_record
 from stream.index.layout import SPACE, TABLE, text
 
 MAX_LIMIT = 100

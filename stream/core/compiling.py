@@ -39,8 +39,8 @@ PLACE = np.dtype((np.int64, 2))
 def _cache_folder() -> Path:
     """Numba only watches a function's own file, so each version of the source gets a folder."""
     stream, digest = Path(__file__).parent.parent, hashlib.sha256()
-    for path in sorted([*stream.glob("index/*.py"), *stream.glob("suggest/*.py")]):
-        if b"stream.index.compiling" in (source := path.read_bytes()):
+    for path in sorted(stream.glob("*/*.py")):
+        if b"stream.core.compiling" in (source := path.read_bytes()):
             digest.update(source)
     digest.update(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
     users = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
