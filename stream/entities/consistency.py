@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from stream.entities.corpus import Span
-from stream.entities.lexicon import PhraseFinder
 from stream.entities.nearby import REACH, abbreviations
+from stream.text.phrases import Phrases
 
 Chances: TypeAlias = dict[Span, float]
 
@@ -51,13 +51,11 @@ def _like_long_forms(sentences: list[list[str]], chances: list[Chances]) -> list
 
 def _like_repeats(sentences: list[list[str]], chances: list[Chances]) -> list[Chances]:
     """A phrase tends to be what it is elsewhere in the same abstract."""
-    finder = PhraseFinder(
-        {
-            " ".join(words[start:end]): ""
-            for words, own in zip(sentences, chances, strict=True)
-            for (start, end, _), chance in own.items()
-            if chance > _WORTH_SHARING
-        }
+    likely = Phrases(
+        words[start:end]
+        for words, own in zip(sentences, chances, strict=True)
+        for (start, end, _), chance in own.items()
+        if chance > _WORTH_SHARING
     )
     mentions = []
     # By phrase and sentence: its mentions outside longer entities, and its chances by type.
@@ -68,7 +66,8 @@ def _like_repeats(sentences: list[list[str]], chances: list[Chances]) -> list[Ch
         for span in own:
             for place in range(span[0], span[1]):
                 covering[place].append(span)
-        for start, end, phrase in finder.find(words):
+        for start, end in likely.spans(words):
+            phrase = " ".join(words[start:end])
             around = [span for span in covering[start] if span[1] >= end]
             alone = max(0.0, 1 - sum(own[span] for span in around if span[:2] != (start, end)))
             mentions.append((number, (start, end), phrase, alone))

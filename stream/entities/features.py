@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import TypeAlias
 
-from stream.entities.lexicon import Lexicon, PhraseFinder
+from stream.entities.lexicon import Lexicon, PhraseMarker
 from stream.entities.nearby import REACH, abbreviations
 
 # For each word of a sentence, its features.
@@ -56,7 +56,7 @@ class Features:
     """`wide` adds the whole sentence and the title. It helps a small corpus, at twice the cost."""
 
     def __init__(self, lexicon: Lexicon, *, wide: bool) -> None:
-        self.phrases = PhraseFinder(lexicon.phrases)
+        self.phrases = PhraseMarker(lexicon.phrases)
         self._verdicts = {**lexicon.words, EDGE: EDGE}
         self._wide = wide
 

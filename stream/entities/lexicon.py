@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import msgspec
 
 from stream.entities.corpus import Sentence
+from stream.text.phrases import Phrases
 
 _MAX_PHRASE_WORDS = 12
 
@@ -17,35 +18,22 @@ class Lexicon(msgspec.Struct):
     phrases: dict[str, str]
 
 
-class PhraseFinder:
-    def __init__(self, phrases: Mapping[str, str]) -> None:
-        self._phrases = phrases
-        self._first_words = {phrase.partition(" ")[0] for phrase in phrases}
-        self._beginnings = {
-            phrase[:place] for phrase in phrases for place, c in enumerate(phrase) if c == " "
-        }
-
-    def find(self, words: Sequence[str]) -> Iterator[tuple[int, int, str]]:
-        """The start, end and text of every match, overlapping ones too."""
-        for start, phrase in enumerate(words):
-            end = start + 1
-            while True:
-                if phrase in self._phrases:
-                    yield start, end, phrase
-                if end == len(words) or phrase not in self._beginnings:
-                    break
-                phrase = f"{phrase} {words[end]}"
-                end += 1
+class PhraseMarker:
+    def __init__(self, verdicts: Mapping[str, str]) -> None:
+        self._verdicts = verdicts
+        self._phrases = Phrases(phrase.split(" ") for phrase in verdicts)
 
     def marks(self, words: Sequence[str]) -> list[str]:
         """For each word, its place in the longest match that covers it, and that one's verdict."""
         marks = [""] * len(words)
-        if self._first_words.isdisjoint(words):
-            return marks
-        for start, end, phrase in sorted(self.find(words), key=lambda m: m[0] - m[1]):
+        spans = self._phrases.spans(words)
+        if len(spans) > 1:
+            spans.sort(key=lambda span: span[0] - span[1])
+        for start, end in spans:
             if not any(marks[start:end]):
                 places = "S" if end - start == 1 else "B" + "I" * (end - start - 2) + "E"
-                marks[start:end] = [place + self._phrases[phrase] for place in places]
+                verdict = self._verdicts[" ".join(words[start:end])]
+                marks[start:end] = [place + verdict for place in places]
         return marks
 
 
@@ -58,16 +46,15 @@ class Tally:
 
     def __init__(self, blocks: Sequence[Sequence[Sentence]], listed: Mapping[str, str]) -> None:
         self._listed = listed
-        named = {
-            " ".join(words[start:end]): ""
+        named = Phrases(
+            words[start:end]
             for block in blocks
             for words, spans in block
             for start, end, _ in spans
             if end - start <= _MAX_PHRASE_WORDS
-        }
-        finder = PhraseFinder(named)
+        )
         self._words = [Counter(_word_types(block)) for block in blocks]
-        self._phrases = [Counter(_phrase_types(block, finder)) for block in blocks]
+        self._phrases = [Counter(_phrase_types(block, named)) for block in blocks]
         self._all_words = sum(self._words, Counter())
         self._all_phrases = sum(self._phrases, Counter())
 
@@ -89,14 +76,14 @@ def _word_types(sentences: Iterable[Sentence]) -> Iterator[tuple[str, str]]:
         yield from zip(words, types, strict=True)
 
 
-def _phrase_types(sentences: Iterable[Sentence], finder: PhraseFinder) -> Iterator[tuple[str, str]]:
+def _phrase_types(sentences: Iterable[Sentence], named: Phrases) -> Iterator[tuple[str, str]]:
     for words, spans in sentences:
         types = {(start, end): entity_type for start, end, entity_type in spans}
         covering = {place: (start, end) for start, end in types for place in range(start, end)}
-        for start, end, phrase in finder.find(words):
+        for start, end in named.spans(words):
             # Being part of a longer entity says nothing against a phrase.
             if (start, end) in types or covering.get(start, 0) != covering.get(end - 1, 1):
-                yield phrase, types.get((start, end), "")
+                yield " ".join(words[start:end]), types.get((start, end), "")
 
 
 def _verdicts(counts: Counter[tuple[str, str]]) -> Iterator[tuple[str, str]]:

@@ -12,7 +12,7 @@ from stream.core.gram import CATEGORY, WRITTEN, Gram
 from stream.index.grams import Grams
 from stream.index.rows import DISPLAY, LINE_KINDS, ROTATED
 from stream.rules.filter import RuleFilter
-from stream.rules.phrases import Phrases
+from stream.text.phrases import Phrases
 
 # With more, a regular expression is slower than looking at every gram.
 _MOST_SOUGHT = 50

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import regex
 
-from stream.rules.phrases import Phrases, parts_of
 from stream.rules.profanity import Profanity
 from stream.rules.rule import Rule
+from stream.text.phrases import Phrases, parts_of
 from stream.text.tokenizer import Tokenizer
 from stream.text.words import UNSPACED_LETTER, close_up
 

@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from stream.rules.phrases import Phrases, parts_of
 from stream.text.folding import base_language
 from stream.text.lexicon import package_file
+from stream.text.phrases import Phrases, parts_of
 from stream.text.tokenizer import Tokenizer
 
 _LIST_NAMES = {

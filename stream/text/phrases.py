@@ -1,7 +1,7 @@
 """Find listed words and phrases in a text, in a time that doesn't depend on the list's size."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from stream.text.words import JOINERS
 
@@ -34,13 +34,17 @@ class Phrases:
         return bool(self._ends)
 
     def occur_in(self, parts: Sequence[str]) -> bool:
-        return not self._first_parts.isdisjoint(parts) and any(self.spans(parts))
+        return not self._first_parts.isdisjoint(parts) and bool(self.spans(parts))
 
-    def spans(self, parts: Sequence[str]) -> Iterator[tuple[int, int]]:
-        """The start and end of every occurrence."""
+    def spans(self, parts: Sequence[str]) -> list[tuple[int, int]]:
+        """The start and end of every occurrence, overlapping ones too."""
+        found: list[tuple[int, int]] = []
+        if self._first_parts.isdisjoint(parts):
+            return found
         for start in range(len(parts)):
             node, end = 0, start
             while end < len(parts) and (node := self._next.get((node, parts[end]), 0)):
                 end += 1
                 if node in self._ends:
-                    yield start, end
+                    found.append((start, end))
+        return found
