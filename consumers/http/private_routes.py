@@ -23,17 +23,18 @@ from stream.core.errors import QuerygramError
 from stream.core.search import DEFAULT_SEGMENT
 from stream.reports.options import ReportOptions
 from stream.reports.report import Report
+from stream.reports.snapshot import Snapshot
+from stream.reports.top import GramCount, top_grams
 from stream.rules.rule import Rule
 from stream.store.picks import KEPT_DAYS
 from stream.store.totals import totals_of
-from stream.suggest.results import GramCount
 
 _STATUS_WAIT_S = 2
 _RULE_WAIT_S = 5
 _FORGET_SHAPE = '{"user": …} or {"text": …}'
 
 
-class Grams(msgspec.Struct):
+class TopGrams(msgspec.Struct):
     grams: list[GramCount]
 
 
@@ -81,11 +82,11 @@ async def top(
     limit: Annotated[int, p.up_to(100_000)] = 10,
     segment: p.Segment = DEFAULT_SEGMENT,
     window: p.Window = "",
-) -> Grams:
+) -> TopGrams:
     """The commonest grams at or over the floor."""
     index = await given.current_index()
-    number = index.config.window_number(window) if window else None
-    return Grams(index.segment(segment).top(kind, prefix, limit, window=number))
+    snapshot = Snapshot(index.segment(segment), window or None)
+    return TopGrams(top_grams(snapshot, kind, prefix, limit))
 
 
 @get("/status", **_private("Operations"))

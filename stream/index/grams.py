@@ -74,8 +74,8 @@ class Grams:
     def mass(self, prefix: str, view: int) -> int:
         return int(self.weights(*self.span(prefix), view).sum())
 
-    def all_counts(self) -> dict[Gram, Counts]:
-        low, high = self.span("")
+    def all_counts(self, prefix: str = "") -> dict[Gram, Counts]:
+        low, high = self.span(prefix)
         grams = [key[len(self.scope) :] for key in self.table.keys(low, high)]
         counts = zip(*self.table.weights[: self.longest + 1, low:high].tolist(), strict=True)
         own = (gram[0] not in (DISPLAY, ROTATED) for gram in grams)

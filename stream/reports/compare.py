@@ -38,7 +38,7 @@ class Side(NamedTuple):
 
 def compare_report(a: Side, b: Side, kind: str, options: ReportOptions) -> Report:
     (grams_a, total_a), (grams_b, total_b) = a.counted(kind, options), b.counted(kind, options)
-    prefix = options.folded_prefix(kind, a.snapshot)
+    prefix = a.snapshot.folded_prefix(kind, options.prefix)
     groups = grouped(Counter(grams_a) + Counter(grams_b), group_key(options.group, a.snapshot))
     tested = []
     for texts in groups.values() if total_a and total_b else ():

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-from stream.core.gram import QUERY, ZERO_HITS
 from stream.reports.grouping import GROUP_NOTE, group_key, grouped
 from stream.reports.options import ReportOptions
-from stream.reports.report import Cell, Report, commonest_first, rows_of, share
+from stream.reports.report import Cell, Report, rows_of, share
 from stream.reports.snapshot import Snapshot
 from stream.store.totals import Totals
 
@@ -16,7 +15,6 @@ _TITLES = {
     "2": "Bigrams",
     "3": "Trigrams",
 }
-_LETTERS = {"query": QUERY, "zero-hits": ZERO_HITS}
 _FORMS_SHOWN = 5
 
 
@@ -35,7 +33,7 @@ def frequency_report(
     def all_tokens(kind: str) -> int:
         if totals is None:
             return sum(snapshot.grams(kind).values())
-        votes = totals.votes.get(_LETTERS.get(kind, kind))
+        votes = totals.votes.get(snapshot.letter(kind))
         return votes[snapshot.config.windows_s.index(snapshot.window_s)] if votes else 0
 
     shown = snapshot.grams(kind)
@@ -45,7 +43,7 @@ def frequency_report(
     counts = _totals(groups, grams)
     hidden = max(0, all_tokens(kind) - sum(shown.values()))
     tokens = sum(counts.values()) + hidden
-    prefix = options.folded_prefix(kind, snapshot)
+    prefix = snapshot.folded_prefix(kind, options.prefix)
     wanted = [name for name, texts in groups.items() if any(t.startswith(prefix) for t in texts)]
     wanted.sort(key=lambda name: (-counts[name], groups[name][0]))
 
@@ -90,12 +88,10 @@ def entity_report(
     """The entities that were searched for; with `is_known`, only the others."""
     grams = snapshot.grams("entity")
     tokens = sum(grams.values())
-    prefix = options.folded_prefix("entity", snapshot)
     table = []
-    for gram in commonest_first(grams):
+    for gram, count in snapshot.commonest("entity", options.prefix):
         text, _, entity_type = gram.partition("\t")
-        if text.startswith(prefix) and not (is_known and is_known(text)):
-            count = grams[gram]
+        if not (is_known and is_known(text)):
             table.append(
                 (snapshot.written("query", text), entity_type, count, share(count, tokens))
             )

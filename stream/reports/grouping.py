@@ -10,7 +10,7 @@ from stream.reports.snapshot import Snapshot
 from stream.text.folding import base_language, fold
 from stream.text.lexicon import stem
 
-GROUP_NOTE = "A group's count is the sum of its forms', so a voter who used two counts twice."
+GROUP_NOTE = "A group's count is the sum of its forms', so a person who used two counts twice."
 
 
 def group_key(group: str | None, snapshot: Snapshot) -> Callable[[str], str]:

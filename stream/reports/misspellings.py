@@ -17,7 +17,7 @@ def misspelling_report(snapshot: Snapshot, options: ReportOptions) -> Report:
         for slip, meant in misspellings(words, snapshot.language).items()
         if not (is_word and is_word(snapshot.written("1", slip)))
     }
-    prefix = options.folded_prefix("1", snapshot)
+    prefix = snapshot.folded_prefix("1", options.prefix)
     slips = commonest_first({slip: words[slip] for slip in corrections}, prefix)
     columns = ["text", "correction", "count", "correction_count", "relative"]
     table = [

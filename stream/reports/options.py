@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 import msgspec
 
 from stream.reports.snapshot import Snapshot
-from stream.suggest.kinds import folded_prefix
 from stream.text.lexicon import stop_words
 
 
@@ -30,6 +29,3 @@ class ReportOptions(msgspec.Struct, frozen=True, kw_only=True):
             for text, count in grams.items()
             if text.partition(" ")[0] not in listed and text.rpartition(" ")[2] not in listed
         }
-
-    def folded_prefix(self, kind: str, snapshot: Snapshot) -> str:
-        return folded_prefix(kind, self.prefix, snapshot.tokenizer)

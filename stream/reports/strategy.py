@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from stream.reports.frequencies import title_of
 from stream.reports.options import ReportOptions
-from stream.reports.report import Cell, Report, commonest_first, rows_of, share
+from stream.reports.report import Cell, Report, rows_of, share
 from stream.reports.snapshot import Snapshot
 
 _TERMS_SHOWN = 5
@@ -28,8 +28,8 @@ def strategy_report(snapshot: Snapshot, options: ReportOptions) -> Report:
         summary[f"{kind}s"] = len(grams)
         terms = _usual_terms(snapshot, _TERMS_OF[kind]) if kind in _TERMS_OF else {}
         table += [
-            (text, kind, grams[text], share(grams[text], tokens), ", ".join(terms.get(text, ())))
-            for text in commonest_first(grams, options.prefix.lower())[options.first_rows]
+            (text, kind, count, share(count, tokens), ", ".join(terms.get(text, ())))
+            for text, count in snapshot.commonest(kind, options.prefix, options.limit)
         ]
     columns = ["text", "kind", "count", "relative", "terms"]
     return Report(
@@ -46,15 +46,10 @@ def expert_report(snapshot: Snapshot, kind: str, options: ReportOptions) -> Repo
     """All of one kind that expert syntax counts."""
     grams = snapshot.grams(kind)
     tokens = sum(grams.values())
-    prefix = options.folded_prefix(kind, snapshot)
     columns = [*_PARTS.get(kind, ["text"]), "count", "relative"]
     table: list[list[Cell]] = [
-        [
-            *map(snapshot.tokenizer.display, text.split("\t")),
-            grams[text],
-            share(grams[text], tokens),
-        ]
-        for text in commonest_first(grams, prefix)[options.first_rows]
+        [*map(snapshot.tokenizer.display, text.split("\t")), count, share(count, tokens)]
+        for text, count in snapshot.commonest(kind, options.prefix, options.limit)
     ]
     return Report(
         title=title_of(kind),
@@ -68,7 +63,7 @@ def expert_report(snapshot: Snapshot, kind: str, options: ReportOptions) -> Repo
 
 def _usual_terms(snapshot: Snapshot, kind: str) -> dict[str, list[str]]:
     terms: dict[str, list[str]] = defaultdict(list)
-    for text in commonest_first(snapshot.grams(kind)):
+    for text, _ in snapshot.commonest(kind):
         name, _, term = text.partition("\t")
         if len(terms[name]) < _TERMS_SHOWN:
             terms[name].append(snapshot.tokenizer.display(term))

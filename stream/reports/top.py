@@ -1,4 +1,6 @@
-"""Every table of `top`, by its kind."""
+"""The commonest grams of a kind: as a table for `top`, and as a bare list for GET /top."""
+
+import msgspec
 
 from stream.core.errors import QuerygramError
 from stream.core.gram import MAX_ORDER
@@ -19,6 +21,24 @@ _OTHER_REPORTS = {
 }
 TOP_KINDS = (*FREQUENCY_KINDS, *_OTHER_REPORTS, *EXPERT_KINDS)
 COMPARABLE_KINDS = (*FREQUENCY_KINDS, "entity", *EXPERT_KINDS)
+
+
+class GramCount(msgspec.Struct, gc=False, omit_defaults=True):
+    text: str
+    count: int
+    type: str | None = None
+
+
+def top_grams(snapshot: Snapshot, kind: str, prefix: str, limit: int) -> list[GramCount]:
+    """With no shares to work out, it reads only the grams that it lists."""
+    ranked = snapshot.commonest(kind, prefix, limit)
+    if kind in EXPERT_KINDS:
+        return [GramCount(text, count) for text, count in ranked]
+    if kind == "entity":
+        entities = ((*text.partition("\t"), count) for text, count in ranked)
+        display = snapshot.tokenizer.display
+        return [GramCount(display(text), count, label) for text, _, label, count in entities]
+    return [GramCount(snapshot.written(kind, text), count) for text, count in ranked]
 
 
 def top_report(

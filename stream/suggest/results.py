@@ -33,9 +33,3 @@ class NextWord(msgspec.Struct, gc=False):
     text: str
     count: int
     probability: float
-
-
-class GramCount(msgspec.Struct, gc=False, omit_defaults=True):
-    text: str
-    count: int
-    type: str | None = None

@@ -10,7 +10,7 @@ import numpy as np
 
 from stream.core.compiling import Record
 from stream.core.count_config import CountConfig
-from stream.core.gram import ENTITY, QUERY, ZERO_HITS, Gram
+from stream.core.gram import QUERY, ZERO_HITS, Gram
 from stream.index.grams import Grams
 from stream.index.rows import scope_of
 from stream.index.seeded import Seeded
@@ -18,13 +18,11 @@ from stream.index.table import Table
 from stream.suggest import details, labels, models
 from stream.suggest.asking import ask_of, folded_previous, reading_of, source_of, workspace
 from stream.suggest.gate import Gate
-from stream.suggest.kinds import folded_prefix, letter_of
 from stream.suggest.lookup import AS_TYPED, CUT
 from stream.suggest.options import Options, checked_model
-from stream.suggest.results import GramCount, NextWord, Suggestion, Suggestions
+from stream.suggest.results import NextWord, Suggestion, Suggestions
 from stream.suggest.trends import Trends
 from stream.suggest.work import DEEPEST, LIVE, SOURCE
-from stream.text.expert_kinds import EXPERT_KINDS
 from stream.text.lexicon import twin_key
 from stream.text.tokenizer import Tokenizer, Typed
 from stream.text.words import close_up
@@ -163,21 +161,6 @@ class SegmentLookup:
                 return list(shown.values())
         return []
 
-    def top(
-        self, kind: str, prefix: str = "", limit: int = 10, *, window: int | None = None
-    ) -> list[GramCount]:
-        """The commonest grams of a kind, for the operator: blocks apply, but profanity shows."""
-        start = letter_of(kind, self.config.order, self.tokenizer) + folded_prefix(
-            kind, prefix, self.tokenizer
-        )
-        view = self.live.longest if window is None else window
-        for depth in (limit + DEEPEST, self.live.table.sizes.rows):
-            ranked = self.live.top(start, view, depth)
-            shown = [pair for pair in ranked if not self.rule_filter.blocked(pair[0][1:])][:limit]
-            if len(shown) == limit or len(ranked) < depth:
-                break
-        return [self._gram_count(gram, count) for gram, count in shown]
-
     def written(self, gram: Gram) -> str:
         """A live gram's text as most of its voters wrote it."""
         return labels.written_text(self._source, self.live.table, gram) or self.tokenizer.display(
@@ -246,11 +229,3 @@ class SegmentLookup:
             or self.live.count(ZERO_HITS + text, longest) > self.live.count(search, longest)
             or any(word in self.gate.non_words for word in text.split(" "))
         )
-
-    def _gram_count(self, gram: Gram, count: int) -> GramCount:
-        if gram[0] == ENTITY:
-            text, _, entity_type = gram[1:].partition("\t")
-            return GramCount(self.tokenizer.display(text), count, entity_type)
-        if gram[0] in EXPERT_KINDS.values():
-            return GramCount(gram[1:], count)
-        return GramCount(self.written(gram), count)

@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from stream.reports.snapshot import Snapshot
+from stream.reports.top import top_grams
 from stream.text.folding import fold
 from tests.support.lookups import DAY, crowd, lookup_of, random_searches
 
@@ -29,7 +31,7 @@ def by_two(chance, stream):
 
 
 def spellings(lookup):
-    return {fold(found.text): found.text for found in lookup.top("query", "", 100_000)}
+    return {fold(found.text): found.text for found in top_grams(Snapshot(lookup), "query", "", 0)}
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -4,6 +4,8 @@ from hypothesis import strategies as st
 
 from stream.core.count_config import CountConfig
 from stream.core.errors import QuerygramError
+from stream.reports.snapshot import Snapshot
+from stream.reports.top import top_grams
 from stream.rules.rule import Rule
 from stream.text.tokenizer import TooDeepError
 from tests.support import lookups
@@ -140,7 +142,7 @@ def test_a_pin_comes_first():
 
 
 def test_top_lists_the_fields():
-    top = lookup_of().top("field", limit=2)
+    top = top_grams(Snapshot(lookup_of()), "field", "", 2)
     assert [(one.text, one.count) for one in top] == [("tw", 18), ("prn", 11)]
 
 
