@@ -15,7 +15,7 @@ from stream.entities.conll import read_conll
 from stream.entities.corpus import iob_tags, lower_cased
 from stream.entities.model import Tagger
 from stream.entities.training import train
-from stream.reading.text_file import read_text
+from stream.reading.input_file import read_text
 
 
 def measure(training: list[str], test: str, name: str) -> dict[str, float]:

@@ -15,9 +15,9 @@ from collections import Counter, defaultdict
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from stream.entities.conll import read_conll
-from stream.reading.text_file import read_text
+from stream.reading.input_file import read_text
 from stream.reports.keywords import is_content, tf_idf
-from stream.reports.library import Library, Text
+from stream.reports.library import DocumentText, Library
 from stream.reports.narrowing import narrow
 from stream.rules.personal import holds_personal_data
 from stream.text.tokenizer import Tokenizer
@@ -53,7 +53,9 @@ def check_keywords(paths: list[str]) -> None:
         "\n".join(" ".join(sentence.words) for sentence in document)
         for document in read_conll(paths)
     ]
-    library = Library({str(n): Text(content, Tokenizer()) for n, content in enumerate(contents)})
+    library = Library(
+        {str(n): DocumentText(content, Tokenizer()) for n, content in enumerate(contents)}
+    )
     vectorizer = TfidfVectorizer(analyzer=lambda t: [w for w in words_of(t) if is_content(w, "en")])
     matrix = vectorizer.fit_transform(contents).toarray()
     columns = vectorizer.get_feature_names_out()

@@ -14,8 +14,7 @@ from stream.core.settings import Settings
 from stream.counting.forgetting import unfinished
 from stream.counting.mending import mend, tidy
 from stream.rules.filter import RuleFilter
-from stream.rules.naming import name_of
-from stream.rules.rule import Rule
+from stream.rules.rule import Rule, name_of
 from stream.store.store import Store
 from stream.text.tokenizer import Tokenizer
 

@@ -12,9 +12,8 @@ from stream.core.count_config import format_windows
 from stream.core.errors import QuerygramError
 from stream.core.settings import Settings
 from stream.index.index import Index
-from stream.reports.compare import Side, compare_report
+from stream.reports.compare import Side, compare_report, store_side, store_sides
 from stream.reports.options import ReportOptions
-from stream.reports.sides import store_side, store_sides
 from stream.reports.top import COMPARABLE_KINDS
 
 

@@ -17,7 +17,7 @@ from stream.entities.conll import read_conll
 from stream.entities.corpus import lower_cased, sentences_of
 from stream.entities.model import load_tagger, save_model
 from stream.entities.word_lists import read_word_lists
-from stream.reading.text_file import read_text
+from stream.reading.input_file import read_text
 from stream.reports.frequencies import entity_report
 from stream.reports.options import ReportOptions
 from stream.reports.tagging import evaluation_reports, search_report, text_report

@@ -12,9 +12,9 @@ from consumers.cli.output import note
 from stream.core.count_config import CountConfig
 from stream.core.errors import QuerygramError
 from stream.core.settings import Settings
-from stream.reading.text_file import read_text
+from stream.reading.input_file import read_text
 from stream.reports.keywords import Background, LogBackground, keyword_report, phrase_report
-from stream.reports.library import Library, Text, read_folder
+from stream.reports.library import DocumentText, Library, read_folder
 from stream.reports.narrowing import query_report, similar_report
 from stream.text.tokenizer import Tokenizer
 
@@ -57,7 +57,7 @@ def keywords(
     if folder:
         reporting.refuse_period("give --log, not --folder")
         tokenizer = Tokenizer(settings.config_over(CountConfig()).language_of(segment))
-        text = _with_words(Text(content, tokenizer), document)
+        text = _with_words(DocumentText(content, tokenizer), document)
         name, background = _library(folder, encoding, tokenizer, document, text)
         further = {
             "query": query_report(name, background, tokenizer),
@@ -69,7 +69,7 @@ def keywords(
         )
         # A document is prose, even where searches are in expert syntax.
         tokenizer = Tokenizer(snapshot.language)
-        text = _with_words(Text(content, tokenizer), document)
+        text = _with_words(DocumentText(content, tokenizer), document)
         background, further = LogBackground(snapshot), {}
         if not background.size:
             note("No word of the log is over the floor, so all weigh alike: try --min-users 1.")
@@ -80,21 +80,21 @@ def keywords(
     reporting.print_reports(reports | further, form)
 
 
-def _with_words(text: Text, document: str) -> Text:
+def _with_words(text: DocumentText, document: str) -> DocumentText:
     if not text.words:
         raise QuerygramError(f"{document} holds no words")
     return text
 
 
 def _library(
-    folder: Path, encoding: str | None, tokenizer: Tokenizer, document: str, text: Text
+    folder: Path, encoding: str | None, tokenizer: Tokenizer, document: str, text: DocumentText
 ) -> tuple[str, Library]:
     """The document's name, and a library of the folder with the document, or a copy, in it."""
     paths, skipped = read_folder(folder)
     if skipped:
         note(f"Files in {folder} that aren't text were skipped: {skipped:,}.")
     texts = {
-        click.format_filename(path): Text(read_text(str(path), encoding), tokenizer)
+        click.format_filename(path): DocumentText(read_text(str(path), encoding), tokenizer)
         for path in paths
     }
     name = click.format_filename(document)

@@ -10,18 +10,13 @@ from consumers.http.lookups import SUGGESTIONS_JSON, Lookups
 from consumers.http.openapi import problems
 from stream.core.search import DEFAULT_SEGMENT
 from stream.suggest.options import Options
-from stream.suggest.results import NextWord, Suggestion
+from stream.suggest.results import NextWord, Suggestions
 
 _LOOKUP: dict[str, Any] = {
     "tags": ["Lookups"],
     "responses": problems(400, 403, 414, 503),
     "security": [{}, {"token": []}],
 }
-
-
-class Suggestions(msgspec.Struct):
-    query: str
-    suggestions: list[Suggestion]
 
 
 class NextWords(msgspec.Struct):

@@ -8,10 +8,9 @@ from consumers.http.exchange import RefusalError
 from consumers.spreadsheet import csv_text
 from stream.core.errors import QuerygramError
 from stream.index.index import Index
-from stream.reports.compare import compare_report
+from stream.reports.compare import compare_report, store_sides
 from stream.reports.options import ReportOptions
 from stream.reports.report import Report
-from stream.reports.sides import store_sides
 from stream.reports.snapshot import Snapshot
 from stream.reports.top import FREQUENCY_KINDS, top_report
 from stream.store.totals import Totals

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from stream.core.errors import QuerygramError
 from stream.entities.corpus import OUTSIDE, Document, Sentence, sentences_of, spans_of
-from stream.reading.text_file import read_text
+from stream.reading.input_file import read_text
 
 MAX_SENTENCE_WORDS = 5_000
 

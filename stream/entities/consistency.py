@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from stream.entities.corpus import Span
-from stream.entities.nearby import REACH, abbreviations
+from stream.entities.abbreviations import abbreviations
+from stream.entities.corpus import CONTEXT_SENTENCES, Span
 from stream.text.phrases import Phrases
 
 Chances: TypeAlias = dict[Span, float]
@@ -78,7 +78,10 @@ def _like_repeats(sentences: list[list[str]], chances: list[Chances]) -> list[Ch
     verdicts: dict[tuple[str, int], dict[str, float]] = {}
     for number, place_of, phrase, alone in mentions:
         if (phrase, number) not in verdicts:
-            near = [(phrase, n) for n in range(number - REACH, number + REACH + 1)]
+            near = [
+                (phrase, n)
+                for n in range(number - CONTEXT_SENTENCES, number + CONTEXT_SENTENCES + 1)
+            ]
             found = [pair for key in near for pair in typed.get(key, ())]
             verdicts[phrase, number] = _verdict(found, sum(free.get(key, 0) for key in near))
         told = {name: alone * chance for name, chance in verdicts[phrase, number].items()}

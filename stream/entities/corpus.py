@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
+# About the length of an abstract. Many corpora don't mark where a document ends.
+CONTEXT_SENTENCES = 10
 OUTSIDE = "O"
 
 # The first word, the word after the last, and the type.

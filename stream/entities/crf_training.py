@@ -11,7 +11,7 @@ from stream.entities.corpus import Document, Sentence, lower_cased, sentences_of
 from stream.entities.crf import WEIGHT_TYPE, Crf, CrfWeights
 from stream.entities.crf_fitting import Example, Fit, fit
 from stream.entities.features import Features, without_crutches
-from stream.entities.lexicon import Lexicon, Tally
+from stream.entities.lexicon import Lexicon, LexiconCounts
 from stream.entities.scoring import evaluate
 from stream.entities.searches import as_pieces, fragments
 
@@ -44,26 +44,26 @@ def search_crf(
 ) -> CrfWeights:
     blocks = [list(sentences_of(block)) for block in _blocks(_passages(documents))]
     listed = {" ".join(as_pieces(Sentence([t], [])).words): name for t, name in listed.items()}
-    tally = Tally([list(map(as_pieces, block)) for block in blocks], listed)
+    counts = LexiconCounts([list(map(as_pieces, block)) for block in blocks], listed)
 
     def examples(number: int) -> Iterator[Example]:
-        features = Features(tally.lexicon(without=number), wide=False)
+        features = Features(counts.lexicon(without=number), wide=False)
         for fragment in fragments(blocks[number], seed=number):
             yield features.of_search(fragment.words), state_numbers(fragment, types)
 
     size = len(states_for(types))
     fitted = fit(map(examples, range(len(blocks))), size, penalty=_penalty(documents), dense=False)
-    return _weights(fitted, tally.lexicon(), wide=False)
+    return _weights(fitted, counts.lexicon(), wide=False)
 
 
 def _fit_text(
     passages: list[Document], types: list[str], listed: Mapping[str, str], small: bool
 ) -> CrfWeights:
     blocks = _blocks(passages)
-    tally = Tally([lower_cased(list(sentences_of(block))) for block in blocks], listed)
+    counts = LexiconCounts([lower_cased(list(sentences_of(block))) for block in blocks], listed)
 
     def examples(number: int) -> Iterator[Example]:
-        features = Features(tally.lexicon(without=number), wide=small)
+        features = Features(counts.lexicon(without=number), wide=small)
         for place, passage in enumerate(blocks[number]):
             # Some text is learned without its case, so that the model can do without.
             if not small and place % 3 == 2:
@@ -78,7 +78,7 @@ def _fit_text(
     size, penalty = len(states_for(types)), _penalty(passages) * (4 if small else 1)
     fitted = fit(map(examples, range(len(blocks))), size, penalty=penalty, dense=small)
     fitted.states[fitted.features.index("bias"), 0] -= _RECALL_BIAS
-    return _weights(fitted, tally.lexicon(), wide=small)
+    return _weights(fitted, counts.lexicon(), wide=small)
 
 
 def _tuned(pilot: Crf, held_out: list[Document]) -> tuple[float, bool]:

@@ -6,8 +6,9 @@ from functools import lru_cache
 from itertools import groupby
 from typing import TypeAlias
 
+from stream.entities.abbreviations import abbreviations
+from stream.entities.corpus import CONTEXT_SENTENCES
 from stream.entities.lexicon import Lexicon, PhraseMarker
-from stream.entities.nearby import REACH, abbreviations
 
 # For each word of a sentence, its features.
 Rows: TypeAlias = list[list[str]]
@@ -84,7 +85,10 @@ class Features:
         vocabularies = list(map(set, lowered)) if self._wide else []
         for number, uses in enumerate(abbreviations(lowered)):
             words = lowered[number]
-            near = range(max(0, number - REACH), min(number + REACH + 1, len(lowered)))
+            near = range(
+                max(0, number - CONTEXT_SENTENCES),
+                min(number + CONTEXT_SENTENCES + 1, len(lowered)),
+            )
             rows = self.of_search(words)
             self._add_neighbours(rows, words, marks[number])
             if sentences[number] != words:

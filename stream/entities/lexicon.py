@@ -37,7 +37,7 @@ class PhraseMarker:
         return marks
 
 
-class Tally:
+class LexiconCounts:
     """How often each word and phrase had each type, block by block.
 
     A model that trains on a lexicon of its own sentences learns that the lexicon is never wrong.

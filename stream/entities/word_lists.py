@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from stream.core.errors import QuerygramError
-from stream.reading.text_file import read_text
+from stream.reading.input_file import read_text
 
 MAX_NAME_CHARS = 500
 

@@ -9,15 +9,15 @@ from itertools import chain, islice
 from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES
 from stream.core.settings import Format
+from stream.reading.describing import field_names
 from stream.reading.feeds import feed_items
 from stream.reading.formats import SERVERS, innermost, is_log_line, is_machine_line, server_format
+from stream.reading.input_file import InputFile
 from stream.reading.json_values import is_json_document, json_values, path_of_records, records_at
-from stream.reading.layout import Table, parquet_table, sheet_table, text_table
+from stream.reading.layout import TableFile, parquet_table, sheet_table, text_table
 from stream.reading.names import is_named, seed_roles, usual_roles
 from stream.reading.options import FileOptions
-from stream.reading.records import Record
-from stream.reading.samples import field_names
-from stream.reading.source import Source
+from stream.reading.records import JsonObject
 
 # A server's log may begin with a long start-up, so more lines are tried for it than for a table.
 _SERVER_SAMPLE_LINES = 2_000
@@ -31,13 +31,13 @@ class Lines:
     format: Format
     read: Callable[[], Iterator[str]]
 
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Iterator[JsonObject]:
         return (record for line in self.read() if (record := innermost(line.strip())[1]))
 
 
 def recognise(
-    source: Source, named: Format, given: dict[str, str], options: FileOptions, main: list[str]
-) -> Table | Lines:
+    source: InputFile, named: Format, given: dict[str, str], options: FileOptions, main: list[str]
+) -> TableFile | Lines:
     """`main` lists the roles that can supply the text, best first."""
     if source.kind == "workbook":
         return sheet_table(source, given, options, main)
@@ -106,7 +106,7 @@ def json_fields(name: str, lines: Lines, given: dict[str, str], main: list[str])
     return usual | {"query": text_field or "query"} | given
 
 
-def _path_of_records(source: Source, given: dict[str, str], main: list[str]) -> str | None:
+def _path_of_records(source: InputFile, given: dict[str, str], main: list[str]) -> str | None:
     def names(roles: list[str]) -> Callable[[str], bool]:
         if "query" in given:
             return given["query"].__eq__
@@ -139,6 +139,6 @@ def _sample(lines: Iterator[str]) -> list[str]:
     return sample
 
 
-def _whole_text(source: Source) -> str:
+def _whole_text(source: InputFile) -> str:
     with source.text() as text:
         return text.read(MAX_MESSAGE_BYTES + 1)

@@ -6,14 +6,14 @@ from xml.etree.ElementTree import Element
 import msgspec
 
 from stream.core.errors import QuerygramError
-from stream.reading.source import Source
+from stream.reading.input_file import InputFile
 
 _ROOTS = ("rss", "feed", "RDF")
 _ITEMS = ("item", "entry")
 _MOST_DEPTH = 100
 
 
-def feed_items(source: Source) -> Iterator[str]:
+def feed_items(source: InputFile) -> Iterator[str]:
     """Each item as a JSON object of its fields, named without their namespace."""
     from defusedxml import DefusedXmlException
     from defusedxml.ElementTree import ParseError, iterparse

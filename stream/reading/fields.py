@@ -18,8 +18,8 @@ from stream.core.search import (
     Search,
 )
 from stream.core.settings import Settings
+from stream.reading.describing import describe, json_type
 from stream.reading.numbers import whole_number
-from stream.reading.samples import json_type, shape_of
 from stream.reading.times import TimeReader
 
 EMPTY_QUERY = Drop(Reason.NO_QUERY, "the query is empty")
@@ -124,7 +124,7 @@ class SearchMaker:
         if len(name) > MAX_SEGMENT_CHARS or not name.isprintable():
             return Drop(
                 Reason.BAD_SEGMENT,
-                f"a segment is at most {MAX_SEGMENT_CHARS} printable characters: {shape_of(name)}",
+                f"a segment is at most {MAX_SEGMENT_CHARS} printable characters: {describe(name)}",
             )
         if self._index_segments:
             name = self.segment_of_index(name) or name
@@ -138,7 +138,7 @@ class SearchMaker:
 
 
 def bad_time(value: object) -> Drop:
-    seen = shape_of(value) if isinstance(value, str) else json_type(value)
+    seen = describe(value) if isinstance(value, str) else json_type(value)
     return Drop(Reason.BAD_TIME, f"not a time that can be read (see time_format): {seen}")
 
 

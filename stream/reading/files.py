@@ -11,20 +11,19 @@ from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES, Drop, Reason, Search
 from stream.core.settings import Settings
 from stream.reading.content import Lines, json_fields, recognise
+from stream.reading.describing import field_names, is_safe_name
 from stream.reading.fields import TOO_LARGE, SearchMaker
 from stream.reading.formats import SERVERS
-from stream.reading.layout import Table
+from stream.reading.input_file import InputFile
+from stream.reading.layout import TableFile
 from stream.reading.messages import message_reader
 from stream.reading.names import is_aside, may_tell_who_or_when
 from stream.reading.options import FileOptions
 from stream.reading.period import Period
 from stream.reading.records import ROLES, field_paths, given_fields, value_at
-from stream.reading.samples import field_names, is_safe_name
 from stream.reading.servers.shards import ShardMerger
-from stream.reading.source import Source
 from stream.reading.tables import table_searches, table_times
-from stream.reading.time_column import settled_times
-from stream.reading.times import TimeReader
+from stream.reading.times import TimeReader, settled_times
 
 _NO_MATCH = Drop(Reason.NO_QUERY, "no match for --extract")
 _RECORDS_TRIED = 50
@@ -41,7 +40,7 @@ class LogFile:
         self._settings = settings
         since, until = self._options.since, self._options.until
         self._period = Period(since, until, settings) if since or until else None
-        self._source = Source(path, self._options.encoding, self._options.sheet)
+        self._source = InputFile(path, self._options.encoding, self._options.sheet)
         self.name, self.size = self._source.name, self._source.size
         try:
             self.digest = self._source.digest()
@@ -69,7 +68,7 @@ class LogFile:
     @property
     def description(self) -> str:
         """How the file is read, so that a wrong guess is seen. It quotes no data."""
-        if isinstance(self._content, Table):
+        if isinstance(self._content, TableFile):
             layout = self._content.layout
             places = [
                 f"{r} in column {layout.columns[r] + 1}" for r in ROLES if r in layout.columns
@@ -100,7 +99,7 @@ class LogFile:
         `config` is that of the store that they are for.
         """
         maker = SearchMaker(self._settings, self._times)
-        if isinstance(self._content, Table):
+        if isinstance(self._content, TableFile):
             rows = table_searches(self._content, maker)
         elif self._options.whole_file or (self._options.extract and self._content.format == "auto"):
             texts = self._content.read()
@@ -129,7 +128,7 @@ class LogFile:
         """Fixes the format, the fields and the way that times are written, for the whole file."""
         content, day_first = self._content, self._options.day_first
         self._unread = ""
-        if isinstance(content, Table):
+        if isinstance(content, TableFile):
             if not {"user", "time"} & {*given, *content.layout.columns}:
                 self._unread = _other_columns(content)
             return settled_times(self.name, lambda: table_times(content), self._settings, day_first)
@@ -153,7 +152,7 @@ class LogFile:
         )
 
 
-def _other_columns(table: Table) -> str:
+def _other_columns(table: TableFile) -> str:
     header, used = table.layout.header, table.layout.columns.values()
     first = list(islice(table.rows(), _RECORDS_TRIED))
     others = [

@@ -4,9 +4,9 @@ import re
 
 from stream.core.search import Drop
 from stream.core.settings import Format, Settings
+from stream.reading.describing import is_safe_name
 from stream.reading.names import usual_roles
-from stream.reading.records import Record, field_paths, parse_record, value_at, wrapped_line
-from stream.reading.samples import is_safe_name
+from stream.reading.records import JsonObject, field_paths, parse_record, value_at, wrapped_line
 from stream.reading.servers import access, front_ends, slowlog, solr, ubi
 from stream.text.markup import without_markup
 
@@ -50,7 +50,7 @@ def is_machine_line(line: str) -> bool:
     return is_log_line(line) or bool(_MACHINE_LINE.search(without_markup(line[:_JUDGED_CHARS])))
 
 
-def innermost(line: str) -> tuple[str, Record | None]:
+def innermost(line: str) -> tuple[str, JsonObject | None]:
     """The line without its envelopes, and its fields if it is a JSON object."""
     for _ in range(MOST_ENVELOPES + 1):
         record = parse_record(line) if line.startswith("{") else None
@@ -100,7 +100,7 @@ def _text_format(line: str) -> Format | None:
     return "solr" if solr.is_solr(line) else None
 
 
-def _record_format(record: Record) -> Format | None:
+def _record_format(record: JsonObject) -> Format | None:
     if slowlog.is_slow_record(record):
         return "elasticsearch"
     if ubi.is_ubi(record):
@@ -108,7 +108,9 @@ def _record_format(record: Record) -> Format | None:
     return "access" if "query" not in record and front_ends.record_fields(record) else None
 
 
-def _server_hint(line: str, record: Record | None, found: Format, settings: Settings) -> str | None:
+def _server_hint(
+    line: str, record: JsonObject | None, found: Format, settings: Settings
+) -> str | None:
     if found == "access":
         fields = front_ends.record_fields(record) if record else front_ends.line_fields(line)
         *_, path, parameters = access.target_of(fields or {"target": ""})
@@ -124,7 +126,7 @@ def _server_hint(line: str, record: Record | None, found: Format, settings: Sett
     }.get(found)
 
 
-def _field_hint(record: Record, settings: Settings) -> str | None:
+def _field_hint(record: JsonObject, settings: Settings) -> str | None:
     if settings.format not in ("auto", "json"):
         return 'this is JSON of another kind: try format = "json"'
     if not isinstance(value_at(record, settings.query_field or "query"), str):

@@ -9,7 +9,7 @@ import msgspec
 
 from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES
-from stream.reading.source import Source
+from stream.reading.input_file import InputFile
 
 _START = re.compile(r'\s*(?:\[\s*(?:\{|\]\s*$|"[^"\n]*"\s*[,\]])|\{ *\n)')
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
@@ -28,7 +28,7 @@ class _Utf8:
 
 
 def path_of_records(
-    source: Source, is_query: Callable[[str], bool], is_text: Callable[[str], bool]
+    source: InputFile, is_query: Callable[[str], bool], is_text: Callable[[str], bool]
 ) -> str | None:
     """Where a file that is one object keeps its records: `searches` in {"searches": [{...}]}.
 
@@ -61,7 +61,7 @@ def path_of_records(
     return found
 
 
-def records_at(source: Source, path: str) -> Iterator[str]:
+def records_at(source: InputFile, path: str) -> Iterator[str]:
     import ijson
 
     with source.text() as text:
@@ -80,7 +80,7 @@ def is_json_document(start: list[str]) -> bool:
     return bool(_START.match("\n".join(start[:20])))
 
 
-def json_values(source: Source) -> Iterator[str]:
+def json_values(source: InputFile) -> Iterator[str]:
     """The JSON text of each record. A bare string is given as the native message."""
     decode = json.JSONDecoder().raw_decode
     with source.text() as text:

@@ -8,12 +8,12 @@ from itertools import islice
 
 from stream.core.errors import QuerygramError
 from stream.reading.delimited import split_rows
+from stream.reading.describing import field_names
+from stream.reading.input_file import InputFile
 from stream.reading.names import plain_name, seed_roles, usual_roles
 from stream.reading.options import FileOptions
 from stream.reading.parquet import parquet_rows
 from stream.reading.records import NO_FIELD
-from stream.reading.samples import field_names
-from stream.reading.source import Source
 from stream.reading.workbook import sheets
 
 Rows = Sequence[list[str]]
@@ -34,7 +34,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableFile:
     layout: Layout
     all_rows: Callable[[], Iterator[list[str]]]
     delimiter: str = ""
@@ -44,8 +44,12 @@ class Table:
 
 
 def text_table(
-    source: Source, start: list[str], given: dict[str, str], options: FileOptions, main: list[str]
-) -> Table | None:
+    source: InputFile,
+    start: list[str],
+    given: dict[str, str],
+    options: FileOptions,
+    main: list[str],
+) -> TableFile | None:
     """The table that begins with the lines `start`, or None for a plain list.
 
     `main` lists the roles that can supply the text, best first; that column becomes "query".
@@ -69,12 +73,12 @@ def text_table(
         mark = next(iter(layouts))
     layout = _checked(source.name, layouts[mark], given)
     width = layout.width if layout.skipped <= 1 else 0
-    return Table(layout, lambda: split_rows(source.blocks(), mark, width, spaced[mark]), mark)
+    return TableFile(layout, lambda: split_rows(source.blocks(), mark, width, spaced[mark]), mark)
 
 
 def sheet_table(
-    source: Source, given: dict[str, str], options: FileOptions, main: list[str]
-) -> Table:
+    source: InputFile, given: dict[str, str], options: FileOptions, main: list[str]
+) -> TableFile:
     found = dict(sheets(source, options.sheet))
     layouts = {n: layout for n, rows in found.items() if (layout := _find(rows[:200], given, main))}
     if len(layouts) > 1:
@@ -84,16 +88,16 @@ def sheet_table(
         )
     if layouts:
         name, layout = layouts.popitem()
-        return Table(_checked(source.name, layout, given), lambda: iter(found[name]))
+        return TableFile(_checked(source.name, layout, given), lambda: iter(found[name]))
     rows = max(found.values(), key=len, default=[])
     filled = {column for row in rows for column, cell in enumerate(row) if cell}
     if len(filled) > 1 or given:
         raise _no_query_column(source.name, rows[:200], given)
     column = min(filled, default=0)
-    return Table(Layout({"query": column}, [], 0, column + 1), lambda: iter(rows))
+    return TableFile(Layout({"query": column}, [], 0, column + 1), lambda: iter(rows))
 
 
-def parquet_table(source: Source, given: dict[str, str], main: list[str]) -> Table:
+def parquet_table(source: InputFile, given: dict[str, str], main: list[str]) -> TableFile:
     header = next(parquet_rows(source))
     columns = _columns(header, given, main)
     if "query" not in columns:
@@ -102,7 +106,7 @@ def parquet_table(source: Source, given: dict[str, str], main: list[str]) -> Tab
             f"--query-field takes {field_names(header)}"
         )
     layout = _checked(source.name, Layout(columns, header, 1, len(header)), given)
-    return Table(layout, lambda: parquet_rows(source))
+    return TableFile(layout, lambda: parquet_rows(source))
 
 
 def _find(rows: Rows, given: dict[str, str], main: list[str]) -> Layout | None:

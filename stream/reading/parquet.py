@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from stream.core.errors import QuerygramError
-from stream.reading.source import Source
+from stream.reading.input_file import InputFile
 from stream.reading.workbook import cell_text
 
 _BATCH_ROWS = 5_000
 _BUFFER_BYTES = 1 << 20
 
 
-def parquet_rows(source: Source) -> Iterator[list[str]]:
+def parquet_rows(source: InputFile) -> Iterator[list[str]]:
     """The columns' names, and then each row. A struct's field is a column such as `user.id`."""
     try:
         import pyarrow as pa
@@ -25,7 +25,7 @@ def parquet_rows(source: Source) -> Iterator[list[str]]:
         file = ParquetFile(source.file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
         yield _flat(file.schema_arrow.empty_table()).column_names
         for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-            columns = _flat(pa.Table.from_batches([batch])).columns
+            columns = _flat(pa.TableFile.from_batches([batch])).columns
             yield from map(list, zip(*map(_texts, columns), strict=True))
     except (pa.ArrowException, OSError, ValueError, OverflowError):
         raise QuerygramError(

@@ -7,11 +7,11 @@ from msgspec import UNSET
 
 from stream.core.search import Drop, Reason, Search
 from stream.core.settings import Settings
+from stream.reading.describing import describe, json_type
 from stream.reading.events import EVENT_FIELDS, OTHER_EVENT, is_other_event
 from stream.reading.fields import SearchMaker
-from stream.reading.samples import json_type, shape_of
 
-Record: TypeAlias = dict[str, Any]
+JsonObject: TypeAlias = dict[str, Any]
 
 ROLES = ("query", "user", "time", "segment", "hits", "id", "category")
 # Given as a field, it turns off one that would be found by its name.
@@ -23,16 +23,16 @@ _LINE_FIELDS = ("message", "log", "event.original")
 _MOST_FIELDS = 50
 
 
-def parse_record(text: str) -> Record | Drop:
+def parse_record(text: str) -> JsonObject | Drop:
     try:
         value = msgspec.json.decode(text)
     except RecursionError:
-        return Drop(Reason.TOO_DEEP, f"JSON nested too deeply: {shape_of(text)}")
+        return Drop(Reason.TOO_DEEP, f"JSON nested too deeply: {describe(text)}")
     except ValueError as error:
         # msgspec's messages give a place in the text, and never quote it.
-        return Drop(Reason.MALFORMED, f"{error}: {shape_of(text)}")
+        return Drop(Reason.MALFORMED, f"{error}: {describe(text)}")
     if not isinstance(value, dict):
-        return Drop(Reason.MALFORMED, f"{json_type(value)}, not a JSON object: {shape_of(text)}")
+        return Drop(Reason.MALFORMED, f"{json_type(value)}, not a JSON object: {describe(text)}")
     return value
 
 
@@ -57,7 +57,7 @@ def value_at(value: Any, path: str) -> Any:
     return UNSET
 
 
-def first_at(record: Record, *paths: str) -> Any:
+def first_at(record: JsonObject, *paths: str) -> Any:
     """The first value that is neither missing nor null, or None."""
     for path in paths:
         value = record.get(path, UNSET)
@@ -68,7 +68,7 @@ def first_at(record: Record, *paths: str) -> Any:
     return None
 
 
-def wrapped_line(record: Record) -> str | None:
+def wrapped_line(record: JsonObject) -> str | None:
     """The log line inside a shipper's envelope."""
     for path in _LINE_FIELDS:
         line = value_at(record, path)
@@ -77,12 +77,12 @@ def wrapped_line(record: Record) -> str | None:
     return None
 
 
-def shipped_time(envelope: Record) -> Any:
+def shipped_time(envelope: JsonObject) -> Any:
     """When the shipper read the line."""
     return first_at(envelope, "@timestamp", "timestamp", "date", "time") if envelope else None
 
 
-def field_paths(record: Record, depth: int = 4) -> list[str]:
+def field_paths(record: JsonObject, depth: int = 4) -> list[str]:
     """The paths of a record's first values, shallowest first."""
     fields = list(record.items())[:_MOST_FIELDS]
     return [name for name, _ in fields] + [
@@ -106,10 +106,10 @@ class FieldReader:
         self._paths = [(role, paths.get(role)) for role in ROLES]
         self._maker = maker
 
-    def holds_query(self, record: Record) -> bool:
+    def holds_query(self, record: JsonObject) -> bool:
         return value_at(record, self._given.get("query", "query")) is not UNSET
 
-    def read(self, record: Record, envelope: Record) -> Search | Drop:
+    def read(self, record: JsonObject, envelope: JsonObject) -> Search | Drop:
         if is_other_event(next(filter(None, map(record.get, EVENT_FIELDS)), None)):
             return OTHER_EVENT
         query, user, time, *rest = [
@@ -122,7 +122,7 @@ class FieldReader:
         rest.append(record.get("picked") or record.get(PICKED_PARAMETER))
         return self._maker.make(query, user, time, *rest)
 
-    def _value(self, path: str, record: Record, envelope: Record) -> Any:
+    def _value(self, path: str, record: JsonObject, envelope: JsonObject) -> Any:
         if path == NO_FIELD:
             return UNSET
         value = value_at(record, path)

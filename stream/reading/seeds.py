@@ -12,6 +12,7 @@ from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES, UNNAMED_USER, Drop, Reason, SeedRow
 from stream.core.settings import DEFAULT_FLOOR, Settings
 from stream.reading.content import Lines, json_fields, recognise
+from stream.reading.describing import describe, field_names
 from stream.reading.events import is_other_event
 from stream.reading.fields import (
     MISSING,
@@ -20,13 +21,12 @@ from stream.reading.fields import (
     category_named,
     hit_count,
 )
-from stream.reading.layout import Table
+from stream.reading.input_file import InputFile
+from stream.reading.layout import TableFile
 from stream.reading.names import plain_name, usual_roles
 from stream.reading.numbers import whole_number
 from stream.reading.options import FileOptions
-from stream.reading.records import NO_FIELD, Record, first_at, given_fields, parse_record
-from stream.reading.samples import field_names, shape_of
-from stream.reading.source import Source
+from stream.reading.records import NO_FIELD, JsonObject, first_at, given_fields, parse_record
 from stream.reading.tables import even_rows
 
 _TEXT_ROLES = ["query", "title"]
@@ -68,7 +68,7 @@ def seed_rows(path: str, settings: Settings, **options: Any) -> Iterator[SeedRow
     """
     chosen, maker = FileOptions(**options), SearchMaker(settings)
     given = given_fields(settings) | ({"count": chosen.count_field} if chosen.count_field else {})
-    with closing(Source(path, chosen.encoding, chosen.sheet)) as source:
+    with closing(InputFile(path, chosen.encoding, chosen.sheet)) as source:
         source.digest()  # Finds a wrong encoding before the first row.
         content = recognise(source, settings.format, given, chosen, _TEXT_ROLES)
         logged: defaultdict[tuple[str, str | None], _Searchers] = defaultdict(_Searchers)
@@ -102,8 +102,8 @@ def seed_rows(path: str, settings: Settings, **options: Any) -> Iterator[SeedRow
         yield from (users.row(*key, floor) for key, users in logged.items())
 
 
-def _rows(name: str, content: Table | Lines, given: dict[str, str]) -> Iterator[dict[str, str]]:
-    if isinstance(content, Table):
+def _rows(name: str, content: TableFile | Lines, given: dict[str, str]) -> Iterator[dict[str, str]]:
+    if isinstance(content, TableFile):
         return _table_rows(name, content, given)
     if content.format == "json":
         return _json_rows(name, content, given)
@@ -117,7 +117,7 @@ def _rows(name: str, content: Table | Lines, given: dict[str, str]) -> Iterator[
     return ({"query": line} for line in content.read())
 
 
-def _table_rows(name: str, table: Table, given: dict[str, str]) -> Iterator[dict[str, str]]:
+def _table_rows(name: str, table: TableFile, given: dict[str, str]) -> Iterator[dict[str, str]]:
     columns = {role: at for role, at in table.layout.columns.items() if role in _SEED_ROLES}
     header = table.layout.header
     if header and not {"count", "user"} & columns.keys() and "count" not in given:
@@ -151,7 +151,7 @@ def _is_tally(lines: list[str]) -> bool:
     return all(map(_TALLIED.fullmatch, lines)) and any(line[0] == " " for line in lines)
 
 
-def _refuse_uncounted_searches(name: str, text_field: str, first: list[Record]) -> None:
+def _refuse_uncounted_searches(name: str, text_field: str, first: list[JsonObject]) -> None:
     """Taken for titles, people's searches would be shown without the floor."""
     if not first or "query" not in usual_roles([text_field]):
         return
@@ -180,7 +180,7 @@ def _count(text: str, name: str, number: int) -> int:
     count = whole_number(text)
     if count is None:
         raise QuerygramError(
-            f"{name}, data row {number}: the count is not a whole number but {shape_of(text)}: "
+            f"{name}, data row {number}: the count is not a whole number but {describe(text)}: "
             "correct it, or name the counts' column with --count-field"
         )
     return count

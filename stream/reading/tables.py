@@ -7,7 +7,7 @@ from msgspec import UNSET
 from stream.core.search import Drop, Reason, Search
 from stream.reading.events import OTHER_EVENT, is_other_event
 from stream.reading.fields import MISSING, SearchMaker, bad_time, hit_count
-from stream.reading.layout import Layout, Table, is_comment
+from stream.reading.layout import Layout, TableFile, is_comment
 from stream.reading.names import usual_roles
 from stream.reading.records import ROLES
 
@@ -15,7 +15,7 @@ _HEADER_AGAIN = Drop(Reason.NOT_A_SEARCH, "the header, repeated")
 _OTHER_TABLE = Drop(Reason.NOT_A_SEARCH, "a row of another table, below the first")
 
 
-def table_searches(table: Table, maker: SearchMaker) -> Iterator[Search | Drop]:
+def table_searches(table: TableFile, maker: SearchMaker) -> Iterator[Search | Drop]:
     columns = table.layout.columns
     query_at = columns["query"]
     user_at, time_at, segment_at, hits_at, id_at, category_at = map(columns.get, ROLES[1:])
@@ -52,7 +52,7 @@ def table_searches(table: Table, maker: SearchMaker) -> Iterator[Search | Drop]:
         )
 
 
-def even_rows(table: Table) -> Iterator[list[str] | Drop]:
+def even_rows(table: TableFile) -> Iterator[list[str] | Drop]:
     """The rows that aren't blank, each with a cell for every column."""
     header, width, query_at = table.layout.header, table.layout.width, table.layout.columns["query"]
     after_gap = elsewhere = False
@@ -96,7 +96,7 @@ def _is_other_header(row: list[str], layout: Layout) -> bool:
     )
 
 
-def table_times(table: Table) -> Iterator[tuple[int, str]]:
+def table_times(table: TableFile) -> Iterator[tuple[int, str]]:
     columns = table.layout.columns
     if "time" in columns:
         last = max(columns["time"], columns.get("date", 0))

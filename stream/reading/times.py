@@ -1,12 +1,15 @@
 """Times, however they are written, as epoch milliseconds. Nothing ambiguous is guessed."""
 
 import re
+from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
+from itertools import islice
 from zoneinfo import ZoneInfo
 
 from stream.core.errors import QuerygramError
 from stream.core.settings import Settings
+from stream.reading.describing import describe
 
 # A date such as 03/04/2027, which doesn't say whether the day or the month comes first.
 NUMERIC_DATE = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?![\d:])[ ,T]*(.*)")
@@ -20,6 +23,7 @@ _NO_DATE = datetime(1, 1, 1)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 # Where a time_format has no year, a fixed one keeps two loads of a file alike.
 _YEAR_OF_UNDATED = 2000
+_TIMES_TRIED = 50
 
 
 def epoch_ms(number: float) -> int:
@@ -154,4 +158,54 @@ def _named_zone(name: str | None, offset_s: int | None) -> tzinfo | None:
         return timezone(timedelta(seconds=offset_s))
     if name:
         raise ValueError("an abbreviation such as CST names several zones")
+    return None
+
+
+def settled_times(
+    name: str,
+    numbered_times: Callable[[], Iterator[tuple[int, str]]],
+    settings: Settings,
+    day_first: bool | None,
+    *,
+    strict: bool = True,
+) -> TimeReader:
+    """Stops if the times can be read in two ways or, when `strict`, in none."""
+    first = list(islice(numbered_times(), _TIMES_TRIED))
+    undecided = day_first is None and not settings.time_format
+    if undecided and any(NUMERIC_DATE.fullmatch(text) for _, text in first):
+        day_first = _day_comes_first(name, numbered_times())
+    times = TimeReader(settings, day_first=day_first)
+    if strict and first and not any(_is_readable(text, times) for _, text in first):
+        number, text = first[0]
+        raise QuerygramError(
+            f"{name}, row {number}: can't read the time, which is {describe(text)}: give its "
+            "--time-format, such as '%y%m%d%H%M%S' or '%H:%M:%S', or give --time-field "
+            "another column or none"
+        )
+    return times
+
+
+def _is_readable(text: str, times: TimeReader) -> bool:
+    try:
+        times.read_cell(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _day_comes_first(name: str, times: Iterator[tuple[int, str]]) -> bool | None:
+    """What the first date with a number over 12 shows."""
+    doubt = None
+    for number, text in times:
+        if date := NUMERIC_DATE.fullmatch(text):
+            first, second = int(date[1]), int(date[3])
+            if (first > 12) != (second > 12):
+                return first > 12
+            if first != second and date[2] != "." and not doubt:
+                doubt = f"row {number}: {text[: date.end(4)]}"
+    if doubt:
+        raise QuerygramError(
+            f"{name}, {doubt} could have the day or the month first: "
+            "give --day-first or --month-first (or --time-format)"
+        )
     return None

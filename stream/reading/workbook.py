@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from datetime import date, datetime, time
 
 from stream.core.errors import QuerygramError
-from stream.reading.source import Source
+from stream.reading.input_file import InputFile
 
 
-def sheets(source: Source, wanted: str | None) -> Iterator[tuple[str, list[list[str]]]]:
+def sheets(source: InputFile, wanted: str | None) -> Iterator[tuple[str, list[list[str]]]]:
     """The name and rows of the wanted sheet, or of each visible sheet that isn't empty."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 

@@ -45,7 +45,7 @@ class Trial(NamedTuple):
 Suggester = Callable[[str, str | None], Sequence[str | Suggestion]]
 
 
-class Score(msgspec.Struct):
+class Quality(msgspec.Struct):
     prefixes: int = 0
     reciprocal_ranks: float = 0.0
     answered: int = 0
@@ -139,7 +139,7 @@ def score(
     trials: Iterable[Trial],
     tokenizer: Tokenizer,
     catalogue: PlainCatalogue | None = None,
-) -> Score:
+) -> Quality:
     @lru_cache(_REMEMBERED_PREFIXES)
     def offered(prefix: str, previous: str | None) -> dict[str, Suggestion | None]:
         return {
@@ -150,7 +150,7 @@ def score(
         }
 
     finds = lru_cache(_REMEMBERED_PREFIXES)(catalogue.finds) if catalogue else None
-    total = Score()
+    total = Quality()
     for text, previous in trials:
         right = beginnings(text, tokenizer)
         lists = {end: offered(text[:end], previous) for end in range(1, len(text))}
@@ -173,7 +173,7 @@ def beginnings(text: str, tokenizer: Tokenizer) -> set[str]:
     return {tokenizer.display(" ".join(words[: n + 1])) for n in range(len(words))}
 
 
-def _judge(total: Score, lines: dict[str, Suggestion | None], right: set[str]) -> None:
+def _judge(total: Quality, lines: dict[str, Suggestion | None], right: set[str]) -> None:
     taken = max(right.intersection(lines), key=len, default=None)
     for line, suggestion in lines.items():
         if suggestion:

@@ -7,7 +7,7 @@ from math import hypot, log
 from typing import Protocol, TypeAlias
 
 from stream.core.gram import MAX_ORDER
-from stream.reports.library import Text
+from stream.reports.library import DocumentText
 from stream.reports.report import Report, rows_of, significant
 from stream.reports.snapshot import Snapshot
 from stream.text.lexicon import stop_words
@@ -54,7 +54,7 @@ def is_content(word: str, language: str) -> bool:
     return word not in stop_words(language) and any(map(str.isalpha, word))
 
 
-def tf_idf(text: Text, background: Background, language: str) -> dict[str, float]:
+def tf_idf(text: DocumentText, background: Background, language: str) -> dict[str, float]:
     """The content words' weights as a vector of length 1, the heaviest first."""
     weights = {
         word: count * idf(background.frequency(word), background.size)
@@ -65,7 +65,9 @@ def tf_idf(text: Text, background: Background, language: str) -> dict[str, float
     return {w: weights[w] / length for w in sorted(weights, key=lambda w: (-weights[w], w))}
 
 
-def keyword_report(text: Text, background: Background, tokenizer: Tokenizer, limit: int) -> Report:
+def keyword_report(
+    text: DocumentText, background: Background, tokenizer: Tokenizer, limit: int
+) -> Report:
     weights = tf_idf(text, background, tokenizer.language)
     columns = ["text", "count", "background", "tf_idf"]
     table = [
@@ -81,7 +83,9 @@ def keyword_report(text: Text, background: Background, tokenizer: Tokenizer, lim
     )
 
 
-def phrase_report(text: Text, background: Background, tokenizer: Tokenizer, limit: int) -> Report:
+def phrase_report(
+    text: DocumentText, background: Background, tokenizer: Tokenizer, limit: int
+) -> Report:
     counts = _candidates(text, tokenizer.language)
     frequencies = background.phrase_frequencies(set(counts))
     scores = {p: count * idf(frequencies[p], background.size) for p, count in counts.items()}
@@ -98,7 +102,7 @@ def phrase_report(text: Text, background: Background, tokenizer: Tokenizer, limi
     return Report(title="Phrases", columns=columns, rows=rows_of(columns, table), chart="tf_idf")
 
 
-def _candidates(text: Text, language: str) -> dict[Phrase, int]:
+def _candidates(text: DocumentText, language: str) -> dict[Phrase, int]:
     """Phrases that recur or are a whole run of content words, but not mere parts of another."""
     content = {word for word in text.words if is_content(word, language)}
     counts = Counter(

@@ -15,7 +15,7 @@ TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".rst")
 _BREAK = regex.compile(r"[.,;:!?](?!\w)|[()\[\]{}\"“”—|。，、；：！？]|\n[^\S\n]*\n")
 
 
-class Text:
+class DocumentText:
     """A document as its clauses, each a list of folded words."""
 
     def __init__(self, content: str, tokenizer: Tokenizer) -> None:
@@ -24,7 +24,7 @@ class Text:
 
 
 class Library:
-    def __init__(self, texts: Mapping[str, Text]) -> None:
+    def __init__(self, texts: Mapping[str, DocumentText]) -> None:
         self.texts = texts
         self.size = len(texts)
         self._holders: dict[str, set[str]] = defaultdict(set)

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
-Source: TypeAlias = Literal["query", "ngram", "fuzzy", "seed", "pinned"]
+Origin: TypeAlias = Literal["query", "ngram", "fuzzy", "seed", "pinned"]
 
 
 class Suggestion(msgspec.Struct, gc=False, omit_defaults=True):
@@ -13,7 +13,7 @@ class Suggestion(msgspec.Struct, gc=False, omit_defaults=True):
     # The voters of the whole line, or its count in a seed. 0 for a line that was put together.
     count: int
     score: float
-    source: Source
+    source: Origin
     # The type of the entity that the line ends with.
     type: str | None = None
     # Whether nothing that was counted or seeded shows that these words go together.

@@ -5,10 +5,10 @@ from math import exp
 import numpy as np
 import pytest
 
+from stream.entities.abbreviations import abbreviations
 from stream.entities.chain import Chain, state_numbers, states_for
 from stream.entities.consistency import agreed, likeliest
 from stream.entities.corpus import Sentence, spans_of
-from stream.entities.nearby import abbreviations
 from stream.entities.searches import entity_key, fragments, word_spans
 from tests.support.labelled import sentences
 

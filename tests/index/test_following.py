@@ -9,8 +9,7 @@ from consumers.rules import add_rules
 from stream.core.search import Search
 from stream.index import builder
 from stream.index.follower import Follower
-from stream.rules.naming import name_of
-from stream.rules.rule import Rule
+from stream.rules.rule import Rule, name_of
 from tests.support.counter import searches_by
 from tests.support.seeding import save_seed
 

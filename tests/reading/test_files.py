@@ -12,8 +12,8 @@ from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES, UNNAMED_USER, Reason, Search
 from stream.core.settings import Settings
 from stream.reading.files import LogFile
+from stream.reading.input_file import read_text
 from stream.reading.options import FileOptions
-from stream.reading.text_file import read_text
 from tests.reading.server_lines import EXAMPLES, TIME_MS, filebeat, solr
 
 ROWS = [Search("café, crème", "u1", TIME_MS), Search("search", "u2", TIME_MS + 11 * 86_400_000)]

@@ -5,7 +5,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from stream.core.errors import QuerygramError
 from stream.reports.keywords import tf_idf
-from stream.reports.library import Library, Text
+from stream.reports.library import DocumentText, Library
 from stream.reports.narrowing import narrow
 from stream.text.tokenizer import Tokenizer
 from tests.support.commands import cells, run, run_json, write_log
@@ -13,7 +13,9 @@ from tests.support.service import by_users
 
 _rng = random.Random(0)
 CONTENTS = [" ".join(f"word{_rng.randrange(40)}" for _ in range(20)) for _ in range(200)]
-LIBRARY = Library({str(n): Text(content, Tokenizer()) for n, content in enumerate(CONTENTS)})
+LIBRARY = Library(
+    {str(n): DocumentText(content, Tokenizer()) for n, content in enumerate(CONTENTS)}
+)
 
 
 def test_tf_idf_agrees_with_scikit_learn():

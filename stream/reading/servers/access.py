@@ -8,8 +8,8 @@ from msgspec import UNSET
 
 from stream.core.search import Drop, Reason
 from stream.core.settings import Settings
-from stream.reading.records import Record
-from stream.reading.samples import shape_of
+from stream.reading.describing import describe
+from stream.reading.records import JsonObject
 from stream.reading.servers.request import Request, searched_text, url_parameters
 
 DEFAULT_PATH = "/search"
@@ -26,10 +26,10 @@ _PEOPLES_AGENTS = ("okhttp/4", "curl/8")
 
 
 def not_an_access_line(line: str) -> Drop:
-    return Drop(Reason.MALFORMED, f"not a line of an access log that is known: {shape_of(line)}")
+    return Drop(Reason.MALFORMED, f"not a line of an access log that is known: {describe(line)}")
 
 
-def target_of(fields: Record) -> tuple[str, str, str, dict[str, str]]:
+def target_of(fields: JsonObject) -> tuple[str, str, str, dict[str, str]]:
     """The request's method, host, path and parameters."""
     method, _, rest = fields["target"].partition(" ")
     if rest and method.isalpha():
@@ -59,7 +59,7 @@ def is_own_lookup(path: str) -> bool:
     return path.endswith(_OWN_LOOKUPS)
 
 
-def access_request(fields: Record, settings: Settings) -> Request | Drop:
+def access_request(fields: JsonObject, settings: Settings) -> Request | Drop:
     method, host, path, parameters = target_of(fields)
     if not is_search_path(path, settings):
         return Drop(Reason.NOT_A_SEARCH, "a request for another path than search_path")

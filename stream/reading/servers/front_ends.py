@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from stream.reading.records import Record, first_at
+from stream.reading.records import JsonObject, first_at
 
 
 class FieldNames(NamedTuple):
@@ -122,7 +122,7 @@ _TEXT_LAYOUTS = {
 }
 
 
-def line_fields(line: str) -> Record | None:
+def line_fields(line: str) -> JsonObject | None:
     """The parts of a line that needs no header."""
     if '"' in line:
         for layout in _TEXT_LAYOUTS.values():
@@ -132,7 +132,7 @@ def line_fields(line: str) -> Record | None:
     return record and record_fields(record)
 
 
-def record_fields(record: Record) -> Record | None:
+def record_fields(record: JsonObject) -> JsonObject | None:
     if "cs-uri-stem" in record or "cs-uri" in record:
         return _w3c_fields({name.lower(): value for name, value in record.items()})
     for layout in _JSON_LAYOUTS.values():
@@ -157,7 +157,7 @@ class W3CReader:
         if (found := _DIRECTIVE.match(line)) and found[1] == "Fields":
             self._names = found[2].rstrip('",;').lower().split()
 
-    def record(self, line: str) -> Record | None:
+    def record(self, line: str) -> JsonObject | None:
         if not self._names and line[4:5] != "-":
             return None
         names = self._names or next(
@@ -172,14 +172,14 @@ class W3CReader:
         return {n: None if v == "-" else v.strip('"') for n, v in zip(names, values, strict=False)}
 
 
-def _parts(record: Record, layout: FieldNames) -> Record:
+def _parts(record: JsonObject, layout: FieldNames) -> JsonObject:
     return {
         part: first_at(record, *names.split())
         for part, names in zip(FieldNames._fields, layout, strict=True)
     }
 
 
-def _w3c_fields(record: Record) -> Record | None:
+def _w3c_fields(record: JsonObject) -> JsonObject | None:
     fields = _parts(record, _W3C_LAYOUT)
     if not isinstance(fields["target"], str):
         return None

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from stream.reading.records import Record
+from stream.reading.records import JsonObject
 
 # Clauses that hold their text themselves. They are nearly always fed by the search box.
 _BOX_CLAUSES = frozenset(
@@ -18,7 +18,7 @@ _FIELD_CLAUSES = frozenset(
 _NOT_TYPED = frozenset({"filter", "must_not", "negative", "functions", "script", "inner_hits"})
 
 
-def typed_text(body: Record) -> tuple[str, bool] | None:
+def typed_text(body: JsonObject) -> tuple[str, bool] | None:
     """The likeliest text, and whether it is in Lucene's syntax."""
     found = list(_texts([body.get("query"), body.get("retriever")]))
     found = [(kind, text) for kind, text in found if kind in _BOX_CLAUSES] or found

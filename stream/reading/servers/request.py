@@ -14,7 +14,7 @@ from stream.reading.fields import SearchMaker, category_named, is_yes
 from stream.reading.records import (
     NO_FIELD,
     PICKED_PARAMETER,
-    Record,
+    JsonObject,
     first_at,
     shipped_time,
     value_at,
@@ -32,7 +32,7 @@ class Request:
     # The names that index_segments may map, best first.
     indexes: tuple[str, ...] = ()
     # Where user_field and segment_field look before they try the envelope.
-    extras: Record = field(default_factory=dict)
+    extras: JsonObject = field(default_factory=dict)
     # Whether the application may have wrapped the typed words in Lucene's syntax.
     lucene: bool = False
 
@@ -45,7 +45,7 @@ class RequestReader:
         )
         self._maker = maker
 
-    def read(self, request: Request, envelope: Record) -> Search | Drop:
+    def read(self, request: Request, envelope: JsonObject) -> Search | Drop:
         user, user_field = request.user, self._settings.user_field
         if user_field:
             user = UNSET if user_field == NO_FIELD else _named(user_field, request, envelope)
@@ -63,21 +63,21 @@ class RequestReader:
                     return Drop(Reason.NOT_A_SEARCH, "a lookup by id, range or wildcard")
         return search
 
-    def time_ms(self, time: object, envelope: Record) -> int:
+    def time_ms(self, time: object, envelope: JsonObject) -> int:
         """For a line that is no search, and so has no fault: 0 if its time can't be read."""
         try:
             return self._maker.times.read(time or shipped_time(envelope))
         except ValueError:
             return 0
 
-    def _add_extras(self, search: Search, request: Request, envelope: Record) -> None:
+    def _add_extras(self, search: Search, request: Request, envelope: JsonObject) -> None:
         path = self._settings.category_field
         if path != NO_FIELD and (path or "category" in request.extras):
             search.category = category_named(_named(path or "category", request, envelope))
         if PICKED_PARAMETER in request.extras:
             search.picked = is_yes(request.extras[PICKED_PARAMETER])
 
-    def _segment(self, request: Request, envelope: Record) -> str | Drop:
+    def _segment(self, request: Request, envelope: JsonObject) -> str | Drop:
         if path := self._settings.segment_field:
             name = _named(path, request, envelope)
             if isinstance(name, str | int) and name != "":
@@ -91,7 +91,7 @@ class RequestReader:
         return Drop(Reason.NOT_A_SEARCH, "its index or core is not in index_segments")
 
 
-def _named(path: str, request: Request, envelope: Record) -> Any:
+def _named(path: str, request: Request, envelope: JsonObject) -> Any:
     value = value_at(request.extras, path)
     return first_at(envelope, path) if value is UNSET else value
 

@@ -6,8 +6,8 @@ import msgspec
 
 from stream.core.search import Drop, Reason
 from stream.core.settings import Settings
-from stream.reading.records import Record, first_at, parse_record, value_at
-from stream.reading.samples import shape_of
+from stream.reading.describing import describe
+from stream.reading.records import JsonObject, first_at, parse_record, value_at
 from stream.reading.servers.query_dsl import typed_text
 from stream.reading.servers.request import Request
 from stream.reading.servers.shards import ShardLine
@@ -35,13 +35,13 @@ def is_slow_line(line: str) -> bool:
     return "took_millis[" in line and "source[" in line
 
 
-def is_slow_record(record: Record) -> bool:
+def is_slow_record(record: JsonObject) -> bool:
     return first_at(record, _ECS + "took") is not None or {"took_millis", "source"} <= record.keys()
 
 
-def slow_line_fields(line: str) -> Record | Drop:
+def slow_line_fields(line: str) -> JsonObject | Drop:
     if not is_slow_line(line):
-        return Drop(Reason.NOT_A_SEARCH, f"not a line of a search slow log: {shape_of(line)}")
+        return Drop(Reason.NOT_A_SEARCH, f"not a line of a search slow log: {describe(line)}")
     head, _, rest = line.partition("source[")
     source, closed, tail = rest.partition("], extra_source[")
     if not closed:
@@ -57,7 +57,7 @@ def slow_line_fields(line: str) -> Record | Drop:
     }
 
 
-def slow_record_fields(record: Record) -> Record:
+def slow_record_fields(record: JsonObject) -> JsonObject:
     """`user.name` is left out: it is the application's account, not the searcher."""
     return {name: first_at(record, _ECS + name, name) for name in _JSON_FIELDS} | {
         "shards": record.get("shards"),
@@ -66,7 +66,7 @@ def slow_record_fields(record: Record) -> Record:
     }
 
 
-def slow_request(fields: Record, settings: Settings) -> tuple[Request | None, ShardLine] | Drop:
+def slow_request(fields: JsonObject, settings: Settings) -> tuple[Request | None, ShardLine] | Drop:
     """There is no request in the line of a shard that a filter ruled out: it logs match_none."""
     logger = str(fields["logger"])
     shard = _SHARD.search(str(fields["message"]))
@@ -109,7 +109,7 @@ def slow_request(fields: Record, settings: Settings) -> tuple[Request | None, Sh
     return request, line
 
 
-def _body(source: object) -> Record | Drop:
+def _body(source: object) -> JsonObject | Drop:
     if isinstance(source, dict):
         return source
     if not isinstance(source, str):
@@ -118,7 +118,7 @@ def _body(source: object) -> Record | Drop:
         try:
             source = msgspec.json.decode(f'"{source}"', type=str)
         except ValueError:
-            return Drop(Reason.MALFORMED, f"a source that is cut short: {shape_of(str(source))}")
+            return Drop(Reason.MALFORMED, f"a source that is cut short: {describe(str(source))}")
     return parse_record(source)
 
 

@@ -4,8 +4,8 @@ import re
 
 from stream.core.search import Drop, Reason
 from stream.core.settings import Settings
-from stream.reading.records import Record, first_at, parse_record
-from stream.reading.samples import shape_of
+from stream.reading.describing import describe
+from stream.reading.records import JsonObject, first_at, parse_record
 from stream.reading.servers.request import Request, searched_text, url_parameters
 
 _REQUEST = re.compile(r"(?:^| )path=(\S{1,200}) params=\{")
@@ -33,10 +33,10 @@ def is_solr(line: str) -> bool:
     return " params={" in line and _REQUEST.search(line) is not None
 
 
-def solr_request(line: str, envelope: Record, settings: Settings) -> Request | Drop:
+def solr_request(line: str, envelope: JsonObject, settings: Settings) -> Request | Drop:
     start = _REQUEST.search(line)
     if not start:
-        return Drop(Reason.NOT_A_SEARCH, f"not a line of Solr's request log: {shape_of(line)}")
+        return Drop(Reason.NOT_A_SEARCH, f"not a line of Solr's request log: {describe(line)}")
     head = line[: start.end()]
     encoded, _, tail = line[start.end() :].rpartition("}")
     parameters, outcome = url_parameters(encoded), dict(_OUTCOME.findall(tail))
@@ -45,7 +45,7 @@ def solr_request(line: str, envelope: Record, settings: Settings) -> Request | D
     if parameters.get("isShard") == "true" or "SlowRequest" in head or " slow: " in head:
         return Drop(Reason.REPEATED_LINE, "a shard's or the slow log's copy of a request")
     if "status" not in outcome:
-        return Drop(Reason.MALFORMED, f"a Solr line that is cut short: {shape_of(line)}")
+        return Drop(Reason.MALFORMED, f"a Solr line that is cut short: {describe(line)}")
     if outcome["status"] != "0":
         return Drop(Reason.NOT_A_SEARCH, "a request that failed")
     query = _query(parameters, settings.search_param)

@@ -3,19 +3,19 @@
 from msgspec import UNSET
 
 from stream.core.search import Drop, Reason
-from stream.reading.records import Record, first_at
-from stream.reading.samples import field_names
+from stream.reading.describing import field_names
+from stream.reading.records import JsonObject, first_at
 from stream.reading.servers.request import Request
 
 
-def is_ubi(record: Record) -> bool:
+def is_ubi(record: JsonObject) -> bool:
     record = _document(record)
     return ("user_query" in record or "action_name" in record) and (
         "client_id" in record or "query_id" in record
     )
 
 
-def ubi_request(record: Record) -> Request | Drop:
+def ubi_request(record: JsonObject) -> Request | Drop:
     record = _document(record)
     if "action_name" in record:
         # Events repeat their search's text, once for each result that was seen or clicked.
@@ -35,7 +35,7 @@ def ubi_request(record: Record) -> Request | Drop:
     )
 
 
-def _document(record: Record) -> Record:
+def _document(record: JsonObject) -> JsonObject:
     """An export of the index holds each record under `_source`."""
     source = record.get("_source")
     return source if isinstance(source, dict) else record

@@ -1,11 +1,9 @@
-"""What nearby sentences say about a word: where it was spelled out, and how else it is used."""
+"""Where a text spells out its abbreviations, and where it uses them."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-# About the length of an abstract. Many corpora don't mark where a document ends.
-REACH = 10
 _ABBREVIATION_REACH = 20
 _MAX_SHORT_CHARS = 10
 

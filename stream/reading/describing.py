@@ -16,7 +16,7 @@ _KINDS: dict[str, Callable[[str], bool]] = {
 }
 
 
-def shape_of(text: str) -> str:
+def describe(text: str) -> str:
     """What a text is made of, in words: `2 words`, `a number of 12 digits`."""
     text = text.strip()
     if not text:

@@ -11,13 +11,13 @@ import zipfile
 import zlib
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import IO, Literal, cast
 
 from stream.core.errors import QuerygramError
 from stream.core.search import MAX_MESSAGE_BYTES
-from stream.reading.samples import field_names
+from stream.reading.describing import field_names
 
 _BLOCK_CHARS = 64 * 1024
 # Left by `grep --color` or a saved terminal, these would run into the words.
@@ -28,6 +28,7 @@ _XML = re.compile(r"(\s*)<(?:\?xml|rss[\s>]|feed[\s>]|!doctype|html|table)", re.
 _START_BYTES = 1024
 
 Kind = Literal["text", "workbook", "parquet", "xml"]
+MAX_TEXT_CHARS = 100_000_000
 
 
 def without_marks(text: str) -> str:
@@ -35,7 +36,7 @@ def without_marks(text: str) -> str:
     return _COLOUR.sub("", text).replace("\ufeff", "").rstrip("\x1a")
 
 
-class Source:
+class InputFile:
     def __init__(self, path: str, encoding: str | None, member: str | None = None) -> None:
         """`member` names one of the files in a zip archive."""
         self.name = "standard input" if path == "-" else path
@@ -151,3 +152,15 @@ class Source:
         except (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError) as error:
             cause = getattr(error, "strerror", None) or error
             raise QuerygramError(f"can't read {self.name}: {cause}") from None
+
+
+def read_text(path: str, encoding: str | None = None) -> str:
+    with closing(InputFile(path, encoding)) as source, source.text() as file:
+        text = file.read(MAX_TEXT_CHARS + 1)
+    if len(text) > MAX_TEXT_CHARS:
+        raise QuerygramError(f"{source.name} has over {MAX_TEXT_CHARS:,} characters")
+    if "\0" in text or text.startswith("%PDF-"):
+        raise QuerygramError(
+            f"{source.name} is not plain text: save it as text, or give its --encoding"
+        )
+    return without_marks(text)
