@@ -1,4 +1,4 @@
-"""The code in docs/recipes.md, with the real React and autocomplete.js."""
+"""The code in docs/box.md, with the real React and autocomplete.js."""
 
 import re
 import subprocess
@@ -11,7 +11,7 @@ from tests.page.browsers import NPM, eventually
 
 pytestmark = pytest.mark.servers
 
-RECIPES = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text()
+RECIPES = (Path(__file__).parents[2] / "docs" / "box.md").read_text()
 # Without the rule that its theme brings, autocomplete.js takes every screen for a phone's.
 ROOT = """<style>:root { --aa-detached-media-query: (max-width: 680px) }</style>
     <div id="search"></div><script src="/app.js" defer></script>"""
