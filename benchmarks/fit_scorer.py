@@ -20,7 +20,7 @@ from stream.reading.files import LogFile
 from stream.reading.seeds import seed_rows
 from stream.reports.evaluate import PlainCatalogue, Trial, beginnings, sampled, split_log
 from stream.suggest import scorer
-from stream.suggest.asking import workspace
+from stream.suggest.bindings import workspace
 from stream.suggest.segment import SegmentLookup
 from stream.suggest.work import ELSEWHERE, FEATURES, GUESS
 from stream.text.tokenizer import Tokenizer

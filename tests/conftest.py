@@ -3,7 +3,7 @@ import os
 import pytest
 
 from consumers.embedded.redis_server import embedded_redis
-from stream.suggest.compiled import ensure_compiled
+from stream.index.index import ensure_compiled
 from tests.support.apache_kafka import ApacheKafka
 from tests.support.redis_servers import BINARIES, RedisCluster, RedisServer
 

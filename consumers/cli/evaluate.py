@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import click
+import msgspec
 
 from consumers.cli.file_options import file_options
 from consumers.cli.options import json_option, segment_option, with_settings
@@ -12,14 +13,11 @@ from stream.core.count_config import CountConfig
 from stream.core.errors import QuerygramError
 from stream.core.search import DEFAULT_SEGMENT, Search, SeedRow
 from stream.core.settings import Settings
-from stream.index.grams import Grams
-from stream.index.index import Index
-from stream.index.rows import scope_of
 from stream.index.seed import build_seed
-from stream.index.seeded import Seeded
 from stream.reading.files import LogFile
 from stream.reading.seeds import seed_rows
 from stream.reports.evaluate import LEARNT_SHARE, PlainCatalogue, evaluation, sampled, split_log
+from stream.store.store import Store
 from stream.suggest.options import KNESER_NEY, MODELS
 from stream.suggest.segment import SegmentLookup
 from stream.text.tokenizer import Tokenizer
@@ -128,18 +126,15 @@ def learn(
     segment: str = DEFAULT_SEGMENT,
 ) -> SegmentLookup:
     """The lookups of a throwaway store that has counted the searches, with seeds of day one."""
-    index = index_of_rows(settings, searches)
-    config, tokenizer = index.config, index.segment(segment).tokenizer
-    seeds = [
-        build_seed(own, tokenizer, config.order, index.floor, now_ms=0, background=is_background)
-        for own, is_background in ((rows, False), (background, True))
-        if own
-    ]
-    if not seeds:
-        return index.segment(segment)
-    seeded = Seeded.of(seeds, tokenizer.language, index.floor, 0, config.windows_s[-1])
-    own = Grams(seeded.table, scope_of())
-    non_words = [word for word in index.non_words.get(segment, ()) if not own.is_public("1" + word)]
-    return Index(index.table, {segment: seeded}, {segment: non_words}, index.rule_filters).segment(
-        segment
-    )
+
+    async def add_seeds(store: Store) -> None:
+        config, floor = store.stored.config, store.floor_under(settings)
+        tokenizer = Tokenizer(config.language_of(segment), config.syntax_of(segment))
+        for name, own, is_background in (("1", rows, False), ("2", background, True)):
+            if own:
+                seed = build_seed(
+                    own, tokenizer, config.order, floor, store.clock_ms(), background=is_background
+                )
+                await store.save_seed(name, segment, seed.rows, msgspec.msgpack.encode(seed))
+
+    return index_of_rows(settings, searches, also=add_seeds).segment(segment)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from stream.index.index import Index
 
 Result = TypeVar("Result")
-# More to read while the store is open.
+# More to do while the store is open.
 Also = Callable[[Store], Awaitable[None]]
 
 # The clock of a throwaway store stands still here, so that a report is the same on every run.

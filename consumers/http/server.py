@@ -11,7 +11,7 @@ from consumers.index_folder import index_folder
 from consumers.supervision import CHECK_EVERY_S, Child, stop_all
 from stream.core.errors import QuerygramError
 from stream.core.settings import Settings
-from stream.suggest.compiled import ensure_compiled
+from stream.index.index import ensure_compiled
 
 _ENDPOINT_STOP_S = 13
 _BUILDER_STOP_S = 2

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from stream.core.compiling import ENTRIES
 from stream.core.count_config import CountConfig
 from stream.core.settings import Settings
 from stream.index.grams import Grams
@@ -10,7 +11,7 @@ from stream.index.seeded import Seeded
 from stream.index.table import Table, segments_in
 from stream.rules.filter import RuleFilter
 from stream.rules.rule import Rule
-from stream.suggest.gate import Gate
+from stream.suggest.prefilter import Prefilter
 from stream.suggest.segment import SegmentLookup
 from stream.text.tokenizer import Tokenizer
 
@@ -25,7 +26,7 @@ class RuleFilters:
         self.config, self.rules, self.settings = config, rules, settings
         self._with_rules = {rule.segment for rule in rules}
         self._rule_filters: dict[tuple[str | None, str], RuleFilter] = {}
-        self._gates: dict[tuple[str | None, str], Gate] = {}
+        self._prefilters: dict[tuple[str | None, str], Prefilter] = {}
 
     def rule_filter(self, segment: str) -> RuleFilter:
         """Segments of one language with no rules of their own share one."""
@@ -41,12 +42,12 @@ class RuleFilters:
             )
         return self._rule_filters[key]
 
-    def gate(self, segment: str, non_words: Sequence[str]) -> Gate:
+    def prefilter(self, segment: str, non_words: Sequence[str]) -> Prefilter:
         is_own = non_words or segment in self._with_rules
         key = (segment if is_own else None, self.config.language_of(segment))
-        if key not in self._gates or self._gates[key].non_words != non_words:
-            self._gates[key] = Gate(self.rule_filter(segment), non_words)
-        return self._gates[key]
+        if key not in self._prefilters or self._prefilters[key].non_words != non_words:
+            self._prefilters[key] = Prefilter(self.rule_filter(segment), non_words)
+        return self._prefilters[key]
 
 
 class Index:
@@ -72,13 +73,13 @@ class Index:
         if lookup is None:
             if len(self._segments) > _MOST_KEPT_SEGMENTS:
                 self._segments.clear()
-            gate = self.rule_filters.gate(name, self.non_words.get(name, ()))
+            prefilter = self.rule_filters.prefilter(name, self.non_words.get(name, ()))
             lookup = self._segments[name] = SegmentLookup(
                 self.config,
                 name,
                 self.table,
                 self.seeds.get(name),
-                gate,
+                prefilter,
                 self.rule_filters.settings.guess_chance,
             )
         return lookup
@@ -91,3 +92,12 @@ class Index:
         if self._size is None:
             self._size = sum(len(Grams(self.table, scope_of(s))) for s in segments_in(self.table))
         return self._size
+
+
+def ensure_compiled() -> None:
+    """Compile all that the builder and the lookups need, or load it if that was done before.
+
+    Importing this module has declared every entry.
+    """
+    for entry in ENTRIES:
+        entry.load()

@@ -56,7 +56,7 @@ def close_answer(work: Record) -> int:
 def write_line(
     work: Record, line: Record, candidate: Record, chance: float, label: int, label_end: int
 ) -> None:
-    source, is_first = work.ask.sources[line.source], int64(work.listed_count == 0)
+    source, is_first = work.params.sources[line.source], int64(work.listed_count == 0)
     at = copy_bytes(answer(work), work.answer_size, _TEXT, is_first, len(_TEXT) - is_first)
     at = _write_text(work, at, line, candidate)
     at = copy_bytes(answer(work), at, _COUNT, 0, len(_COUNT))
@@ -75,7 +75,7 @@ def write_line(
     at = copy_bytes(answer(work), at, _SOURCES, origin * _SOURCE_BYTES, size)
     if label:
         at = copy_bytes(answer(work), at, _TYPE, 0, len(_TYPE))
-        at = _write_escaped(work, at, work.ask.sources[0].table, label, label_end)
+        at = _write_escaped(work, at, work.params.sources[0].table, label, label_end)
         answer(work)[at], at = _QUOTE, at + 1
     if line.standing == GUESS:
         at = copy_bytes(answer(work), at, _GUESS, 0, len(_GUESS))
@@ -86,7 +86,7 @@ def write_line(
 def _write_text(work: Record, at: int, line: Record, candidate: Record) -> int:
     """A real line as it is written. Any other is the typed text, and new words as they are."""
     is_whole = line.standing >= REAL and line.kind != ENTITIES
-    source = work.ask.sources[line.source if is_whole else candidate.source]
+    source = work.params.sources[line.source if is_whole else candidate.source]
     table = source.table
     if is_whole:
         start, end = (

@@ -32,7 +32,7 @@ def offer_any_order(work: Record, depth: int) -> None:
     start, end = _longest_part(work)
     # A search that starts with a lone part has been offered already.
     is_alone = start == work.line and end >= work.line_end - 1
-    for number in range(1 if work.is_sure else work.ask.source_count):
+    for number in range(1 if work.is_sure else work.params.source_count):
         before = work.offer_count
         _offer_holding(work, number, ROTATIONS, start, end, depth)
         if not is_alone:
@@ -45,7 +45,7 @@ def offer_any_order(work: Record, depth: int) -> None:
 @compiled
 def _offer_holding(work: Record, number: int, kind: int, start: int, end: int, wanted: int) -> None:
     """Among the heaviest rows that start with a piece of the text, those that hold all of it."""
-    source = work.ask.sources[number]
+    source = work.params.sources[number]
     table, depth = source.table, source.depth[kind]
     low, high = narrow(table, source.low[kind], source.high[kind], depth, work.arena, start, end)
     start_heaviest(work, source, low, high)

@@ -28,8 +28,8 @@ _WORD, _ROWS, _NEXT, _LAST_ROW = range(4)
 @compiled
 def offer_catalogue_words(work: Record, depth: int) -> None:
     """If no row holds all the finished words, their longest end that one does is used."""
-    number = work.ask.source_count - 1
-    source, held = work.ask.sources[number], 0
+    number = work.params.source_count - 1
+    source, held = work.params.sources[number], 0
     first = source.low[WORDS]
     low, high = narrow(
         source.table,
@@ -46,7 +46,7 @@ def offer_catalogue_words(work: Record, depth: int) -> None:
         )
         if word < 0:
             break
-        work.held[held] = numbers(work.ask.catalogue)[word]
+        work.held[held] = numbers(work.params.catalogue)[word]
         held += 1
     rows = 0
     while held:
@@ -73,7 +73,7 @@ def offer_catalogue_words(work: Record, depth: int) -> None:
 @compiled
 def word_number(work: Record, start: int, end: int) -> int:
     """A word's number in the catalogue, or that of its singular or plural, or -1."""
-    source, copy = work.ask.sources[work.ask.source_count - 1], work.arena_size
+    source, copy = work.params.sources[work.params.source_count - 1], work.arena_size
     low, high, depth = source.low[WORDS], source.high[WORDS], source.depth[WORDS]
     append(work, work.arena, start, end)
     is_plural = byte_at(work.arena, end - 1) == ord("s")
@@ -81,7 +81,7 @@ def word_number(work: Record, start: int, end: int) -> int:
     work.arena_size, size = copy, end - start
     for length in (size, size - 1 if is_plural else size + 1):
         row = find(source.table, low, high, depth, work.arena, copy, copy + length)
-        if row >= 0 and _size(work.ask.catalogue, numbers(work.ask.catalogue)[row - low]):
+        if row >= 0 and _size(work.params.catalogue, numbers(work.params.catalogue)[row - low]):
             return int(row - low)
     return -1
 
@@ -98,7 +98,7 @@ def _tally_words(work: Record, held: int, low: int, high: int, depth: int) -> in
     Gives the number of rows with such a word, or -1 if it gave up before it found one. With no
     words to count, it only looks for one row.
     """
-    catalogue, rarest, word_bits, beginning = work.ask.catalogue, work.held[0], 0, 0
+    catalogue, rarest, word_bits, beginning = work.params.catalogue, work.held[0], 0, 0
     for place in range(held):
         word_bits |= 1 << work.held[place] % 64
         if _size(catalogue, work.held[place]) < _size(catalogue, rarest):
@@ -126,7 +126,7 @@ def _tally_words(work: Record, held: int, low: int, high: int, depth: int) -> in
         ):
             continue
         row = postings(catalogue)[posting]
-        if work.ask.category >= 0 and categories(catalogue)[row] != work.ask.category:
+        if work.params.category >= 0 and categories(catalogue)[row] != work.params.category:
             continue
         first, last = int64(row_starts(catalogue)[row]), int64(row_starts(catalogue)[row + 1])
         if low == high:
@@ -143,7 +143,7 @@ def _tally_words(work: Record, held: int, low: int, high: int, depth: int) -> in
 @compiled
 def _holds_all(work: Record, held: int, first: int, last: int) -> bool:
     """Whether the row with these words has each finished word, in any number."""
-    catalogue = work.ask.catalogue
+    catalogue = work.params.catalogue
     for place in range(held):
         at = first
         while at < last and not _is_form_of(
@@ -166,7 +166,7 @@ def _is_form_of(catalogue: Record, word: int, first_form: int) -> bool:
 
 @compiled
 def _tally_row(work: Record, held: int, first: int, last: int, low: int, high: int) -> bool:
-    catalogue, found = work.ask.catalogue, False
+    catalogue, found = work.params.catalogue, False
     for at in range(first, last):
         word = words(catalogue)[at]
         if not low <= word < high:

@@ -4,7 +4,7 @@ from stream.core.compiling import Record, compiled
 from stream.index.layout import SPACE
 from stream.index.search import narrow, peak
 from stream.suggest.catalogue_words import word_number
-from stream.suggest.gate import is_non_word
+from stream.suggest.prefilter import is_non_word
 from stream.suggest.typos import find_near, is_known, letters_of
 from stream.suggest.work import LONGEST_BYTES, SEARCHES, WORDS, append, byte_at, find_words
 
@@ -22,7 +22,7 @@ def replace(work: Record, line: int, start: int, end: int, line_end: int, place:
     if line_end - line - (end - start) + near.end - near.start > LONGEST_BYTES:
         return False
     append(work, work.arena, line, start)
-    append(work, work.ask.sources[near.source].table, near.start, near.end)
+    append(work, work.params.sources[near.source].table, near.start, near.end)
     work.line = work.whole = work.head = work.bare_head = begins
     work.line_end = work.whole_end = append(work, work.arena, end, line_end)
     find_words(work)
@@ -34,7 +34,7 @@ def replace(work: Record, line: int, start: int, end: int, line_end: int, place:
 @compiled
 def correct_finished_words(work: Record) -> None:
     """Replace each unknown word by one that was counted beside a neighbour, if there is one."""
-    has_catalogue, live = work.ask.catalogue.rows > 0, work.ask.sources[0]
+    has_catalogue, live = work.params.catalogue.rows > 0, work.params.sources[0]
     low, high, depth = (
         live.low[SEARCHES],
         live.high[SEARCHES] * (work.words > 0),
@@ -45,7 +45,7 @@ def correct_finished_words(work: Record) -> None:
         word = work.words - back
         start, end = work.word_starts[word], work.word_starts[word + 1] - 1
         # All the words of a text that begins some search are known, but for slips.
-        if low < high and not is_non_word(work.ask, work.arena, start, end):
+        if low < high and not is_non_word(work.params, work.arena, start, end):
             continue
         if letters_of(work, start, end) < _SHORTEST_FINISHED or is_known(work, start, end, True):
             continue
@@ -57,7 +57,7 @@ def correct_finished_words(work: Record) -> None:
             after = work.partial
         find_near(work, WORDS, start, end, True)
         before = work.word_starts[max(word - 1, 0)]
-        chosen = 0 if has_catalogue or is_non_word(work.ask, work.arena, start, end) else -1
+        chosen = 0 if has_catalogue or is_non_word(work.params, work.arena, start, end) else -1
         # Nearly any word fits beside a stop word, and most of those are short.
         fits_before = start - before > _SHORTEST_FINISHED
         fits_after = back == 1 or after - end > _SHORTEST_FINISHED
@@ -76,7 +76,7 @@ def _is_other_number(work: Record, start: int, end: int, place: int) -> bool:
     """A plural is no slip for its singular, nor the other way round."""
     near = work.near[place]
     ours = byte_at(work.arena, end - 1) == ord("s")
-    theirs = byte_at(work.ask.sources[near.source].table, near.end - 1) == ord("s")
+    theirs = byte_at(work.params.sources[near.source].table, near.end - 1) == ord("s")
     return bool(ours != theirs and end - start - ours == near.end - near.start - theirs)
 
 
@@ -97,13 +97,13 @@ def _is_pair(work: Record, before: int, start: int, place: int, end: int, after:
     """Whether a counted n-gram begins with a near text, between two pieces of the arena."""
     near, begins = work.near[place], work.arena_size
     append(work, work.arena, before, start)
-    append(work, work.ask.sources[near.source].table, near.start, near.end)
+    append(work, work.params.sources[near.source].table, near.start, near.end)
     ends, work.arena_size = append(work, work.arena, end, after), begins
     kind = 1
     for at in range(begins, ends):
         kind += byte_at(work.arena, at) == SPACE
-    for number in range(work.ask.source_count if kind <= work.ask.order else 0):
-        source = work.ask.sources[number]
+    for number in range(work.params.source_count if kind <= work.params.order else 0):
+        source = work.params.sources[number]
         low, high, depth = source.low[kind], source.high[kind], source.depth[kind]
         low, high = narrow(source.table, low, high, depth, work.arena, begins, ends)
         if peak(source.table, source.rank_view, low, high):

@@ -11,7 +11,7 @@ from stream.core.count_config import format_window
 from stream.core.gram import CATEGORY, QUERY
 from stream.index.grams import Grams
 from stream.index.rows import scope_of
-from stream.suggest.asking import Workspace
+from stream.suggest.bindings import Workspace
 from stream.suggest.options import Options
 from stream.suggest.results import Suggestion
 from stream.suggest.work import ELSEWHERE, ENTITIES, REAL, SEARCHES, WORDS

@@ -32,29 +32,29 @@ _SURE_VOTERS = 10
 @compiled
 def offer_grams(work: Record, depth: int) -> None:
     """Whole searches, and then n-grams with less and less context, until there are enough."""
-    ask, typed, searched = work.ask, work.line_end - work.partial, 0
+    params, typed, searched = work.params, work.line_end - work.partial, 0
     work.has_ngrams = work.is_sure = False
     work.page_rows = depth
     if not work.is_cut:
         searched = _offer_range(
             work, scorer.SEARCH_LIST, SEARCHES, work.whole, work.whole_end, REAL, depth
         )
-    live = ask.sources[0]
+    live = params.sources[0]
     searched = mass(live.table, live.count_view, work.searches[0, 0], work.searches[0, 1]) * (
         searched > 0
     )
     work.is_sure = searched >= _SURE_VOTERS
     if work.line == work.line_end:
         return
-    has_catalogue, wants_all = ask.catalogue.rows > 0, ask.guess_chance == 0
-    for context in range(min(work.words, ask.order - 1), -1, -1):
+    has_catalogue, wants_all = params.catalogue.rows > 0, params.guess_chance == 0
+    for context in range(min(work.words, params.order - 1), -1, -1):
         rows = depth
         if context == work.words and not work.is_cut:
             generator, standing = scorer.WHOLE_CONTEXT if context else scorer.FIRST_WORDS, REAL
         elif work.candidate_count >= depth:
             work.has_more = True
             break
-        elif work.is_sure and (has_catalogue or (context < ask.order - 1 and not wants_all)):
+        elif work.is_sure and (has_catalogue or (context < params.order - 1 and not wants_all)):
             break
         elif context:
             if context == 1 and not (typed or wants_all) and _follows_stop_word(work):
@@ -70,7 +70,7 @@ def offer_grams(work: Record, depth: int) -> None:
             rows = depth if wants_all else depth // 3
         start, found = work.word_starts[work.words - context], 0
         # Where only entities are wanted, other words would just lower their chances.
-        longest = context if ask.entity_type_size and standing < REAL else ask.order
+        longest = context if params.entity_type_size and standing < REAL else params.order
         for kind in range(context + 1, longest + 1):
             voters = _offer_range(work, generator, kind, start, work.line_end, standing, rows)
             if not voters:
@@ -80,10 +80,10 @@ def offer_grams(work: Record, depth: int) -> None:
             if work.candidate_count >= depth + depth // 2:
                 work.has_more = True
                 break
-        if ask.sources[0].low[ENTITIES] < ask.sources[0].high[ENTITIES]:
+        if params.sources[0].low[ENTITIES] < params.sources[0].high[ENTITIES]:
             _offer_range(work, generator, ENTITIES, start, work.line_end, standing, depth)
         work.evidence = max(work.evidence, np.log1p(found))
-        if found and ask.model == MLE:
+        if found and params.model == MLE:
             break
 
 
@@ -91,8 +91,8 @@ def offer_grams(work: Record, depth: int) -> None:
 def _follows_stop_word(work: Record) -> bool:
     """Any word may follow `of`, so that alone says nothing."""
     start, is_stop_word = work.word_starts[work.words - 1], False
-    for number in range(work.ask.source_count):
-        source = work.ask.sources[number]
+    for number in range(work.params.source_count):
+        source = work.params.sources[number]
         low, high, depth = source.low[WORDS], source.high[WORDS], source.depth[WORDS]
         row = find(source.table, low, high, depth, work.arena, start, work.partial - 1)
         is_stop_word |= row >= 0 and fact(source.table, row, TRAITS) & ENDS_ON_STOP_WORD > 0
@@ -104,12 +104,12 @@ def _offer_range(
     work: Record, generator: int, kind: int, start: int, end: int, standing: int, rows: int
 ) -> int:
     """Offer each source's heaviest grams of a kind that start with a text. Gives their voters."""
-    ask, skip = work.ask, end - start - (work.line_end - work.partial)
+    params, skip = work.params, end - start - (work.line_end - work.partial)
     live_mass = live_voters = voters = context = 0
     for at in range(start, start + skip):
         context += byte_at(work.arena, at) == SPACE
-    for number in range(ask.source_count):
-        source = ask.sources[number]
+    for number in range(params.source_count):
+        source = params.sources[number]
         low, high = source.low[kind], source.high[kind]
         if source.group == TITLES and standing == GUESS:
             high = low
@@ -131,8 +131,8 @@ def _offer_range(
                 live_voters += own
 
     evidence = work.evidence
-    for number in range(ask.source_count):
-        source, low, high = ask.sources[number], work.ranges[number, 0], work.ranges[number, 1]
+    for number in range(params.source_count):
+        source, low, high = params.sources[number], work.ranges[number, 0], work.ranges[number, 1]
         if low == high:
             continue
         table, total = source.table, live_mass
@@ -141,7 +141,7 @@ def _offer_range(
             total = int(mass(table, source.rank_view, low, high) * (1 + live_voters / worth))
             work.evidence = max(evidence, np.log1p(live_voters))
         # Kneser-Ney weighs a shorter context's words by the different words that they follow.
-        by_predecessors = ask.model == KNESER_NEY and standing < REAL and number == 0
+        by_predecessors = params.model == KNESER_NEY and standing < REAL and number == 0
         if by_predecessors:
             total = 0
             for row in range(low, high):
@@ -165,7 +165,7 @@ def _offer_range(
             lists = source.group * scorer.LISTS + generator
             offer(work, lists, number, kind, row, skip, standing, own / total, count)
         else:
-            if high - low > rows and (standing > GUESS or ask.guess_chance == 0):
+            if high - low > rows and (standing > GUESS or params.guess_chance == 0):
                 work.has_more = True
     work.evidence = evidence
     return voters
@@ -190,10 +190,10 @@ def offer_previous(work: Record) -> None:
             same += 1
         end = next_start = _word_end(work, start)
         kind = 1
-        while same == typed and work.line < work.line_end and kind <= work.ask.order:
+        while same == typed and work.line < work.line_end and kind <= work.params.order:
             row = -1
-            for number in range(work.ask.source_count):
-                source = work.ask.sources[number]
+            for number in range(work.params.source_count):
+                source = work.params.sources[number]
                 low, high, depth = source.low[kind], source.high[kind], source.depth[kind]
                 row = find(source.table, low, high, depth, work.arena, start, end)
                 voters = weight(source.table, source.count_view, row) if row >= 0 else 0

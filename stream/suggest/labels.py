@@ -62,7 +62,7 @@ def written_text(source: Record, table: Table, gram: Gram) -> str:
 @compiled
 def entity_type(work: Record, start: int, new_words: int, end: int) -> tuple[int, int]:
     """Where the live table has the type of a line's last entity that reaches its new words."""
-    live = work.ask.sources[0]
+    live = work.params.sources[0]
     for stop in range(end, new_words, -1):
         if stop < end and byte_at(work.arena, stop) != SPACE:
             continue
@@ -86,12 +86,12 @@ def entity_type(work: Record, start: int, new_words: int, end: int) -> tuple[int
 @compiled
 def finds_nothing(work: Record, start: int, end: int) -> bool:
     """Whether more voters found nothing than something. A seed's 0 gives way to live voters."""
-    for number in range(work.ask.source_count):
-        source = work.ask.sources[number]
+    for number in range(work.params.source_count):
+        source = work.params.sources[number]
         low, high, depth = source.low[ZERO_HITS], source.high[ZERO_HITS], source.depth[ZERO_HITS]
         if low < high and find(source.table, low, high, depth, work.arena, start, end) >= 0:
             row = find(source.table, low, high, depth, work.arena, start, end)
-            live = work.ask.sources[0]
+            live = work.params.sources[0]
             low, high, depth = live.low[SEARCHES], live.high[SEARCHES], live.depth[SEARCHES]
             search = find(live.table, low, high, depth, work.arena, start, end)
             found = weight(live.table, live.table.windows - 1, search) if search >= 0 else 0

@@ -8,8 +8,9 @@ from stream.suggest.any_order import offer_any_order
 from stream.suggest.catalogue_words import offer_catalogue_words
 from stream.suggest.corrections import correct_finished_words, replace, weigh_by_context
 from stream.suggest.generators import offer_grams, offer_previous
-from stream.suggest.listing import FIRST_PAGE, list_best, weed
+from stream.suggest.listing import list_best
 from stream.suggest.offers import describe_text, note_previous_words
+from stream.suggest.pruning import FIRST_PAGE, prune
 from stream.suggest.typos import find_near, find_swapped, is_known
 from stream.suggest.work import (
     DEEPEST,
@@ -24,10 +25,11 @@ from stream.suggest.work import (
     is_letter,
 )
 
-# What `suggest` gives in place of the answer's size.
-NOT_PLAIN, IN_DOUBT = -1, -2
+# What `suggest` gives in place of the answer's size: the text needs the tokenizer, or some lines
+# need the rules.
+NEEDS_TOKENIZER, NEEDS_RULES = -1, -2
 # How its text is given: as typed, or as the tokenizer has read it, with these flags added.
-AS_TYPED, READ, CUT, UNSPACED, SIGNED = 0, 1, 2, 4, 8
+AS_TYPED, TOKENIZED, CUT, UNSPACED, SIGNED = 0, 1, 2, 4, 8
 
 # The rows read from each range, and how far they fill the list. The pages don't depend on the
 # limit, so a short list is the start of a long one.
@@ -43,16 +45,21 @@ _work_at = record_at(WORK)
 
 @entry(0, b"", b"", 0)
 def suggest(address: int, typed: bytes, previous: bytes, how: int) -> int:
+    """Write the answer into the WORK at `address`, and give its size.
+
+    The text is completed as it stands and then, while the list is short, as each of its likely
+    corrections.
+    """
     work = _work_at(address)
     if not _read(work, typed, previous, how):
-        return NOT_PLAIN
+        return NEEDS_TOKENIZER
     work.has_pair = work.listed_count = work.doubt_count = work.hidden_count = work.is_corrected = 0
     if not work.is_unspaced:
         correct_finished_words(work)
     work.near_count = 0
     _complete(work, _TYPO if work.is_corrected else 1.0, 0.0)
 
-    if work.listed_count < work.ask.limit:
+    if work.listed_count < work.params.limit:
         line, start, end = work.line, work.partial, work.line_end
         if work.is_unspaced:
             # Where words end is a guess in these scripts, so whole searches are compared.
@@ -64,14 +71,14 @@ def suggest(address: int, typed: bytes, previous: bytes, how: int) -> int:
         elif work.listed_count < _FEW_LINES and not work.words:
             find_swapped(work, start, end)
         weigh_by_context(work)
-        while work.listed_count < work.ask.limit:
+        while work.listed_count < work.params.limit:
             best, second = _likeliest_reading(work)
             if best < 0:
                 break
             chance, work.near[best].chance = work.near[best].chance, 0.0
             if replace(work, line, start, end, end, best):
                 _complete(work, _TYPO * chance, _TYPO * second * _NEXT_READING)
-    return IN_DOUBT if work.doubt_count else close_answer(work)
+    return NEEDS_RULES if work.doubt_count else close_answer(work)
 
 
 @compiled
@@ -84,7 +91,7 @@ def _complete(work: Record, prior: float, least: float) -> None:
         work.evidence = 0.0
         offer_grams(work, depth)
         # Words that only share a row are no match for what many have searched for.
-        if work.ask.catalogue.rows and work.words and not work.is_sure:
+        if work.params.catalogue.rows and work.words and not work.is_sure:
             if work.offer_count < depth + depth // 2:
                 offer_catalogue_words(work, depth)
             else:
@@ -95,7 +102,7 @@ def _complete(work: Record, prior: float, least: float) -> None:
         starting, offers = work.candidate_count, work.offer_count
         describe_text(work, scorer.NO_LINE)
         scorer.score(work, 0, 0, prior)
-        showable = weed(work, starting, prior)
+        showable = prune(work, starting, prior)
         is_last = depth == DEEPEST or not work.has_more or least > 0
         if is_last and not least and showable < _ENOUGH_LINES:
             offer_any_order(work, depth)
@@ -103,11 +110,11 @@ def _complete(work: Record, prior: float, least: float) -> None:
                 describe_text(work, scorer.NO_LINE)
                 scorer.score(work, starting, offers, prior)
 
-        # 3. The rules.
-        limit = work.ask.limit if is_last else min(page, work.ask.limit)
+        # 3. The list, and its JSON.
+        limit = work.params.limit if is_last else min(page, work.params.limit)
         list_best(work, 0, starting, limit, least)
         list_best(work, starting, work.candidate_count, limit, least)
-        if is_last or work.listed_count >= work.ask.limit or work.doubt_count:
+        if is_last or work.listed_count >= work.params.limit or work.doubt_count:
             return
 
 
@@ -168,7 +175,7 @@ def _read(work: Record, typed: bytes, previous: bytes, how: int) -> bool:
 
 @compiled
 def _lowered(work: Record, byte: int) -> int:
-    return byte | 0x20 if 0x41 <= byte <= 0x5A and work.ask.lowers_capitals else byte
+    return byte | 0x20 if 0x41 <= byte <= 0x5A and work.params.lowers_capitals else byte
 
 
 @compiled

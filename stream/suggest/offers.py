@@ -105,7 +105,7 @@ def offer(
     voters: int,
 ) -> None:
     """Offer a row of source `number`, whose new words start `skip` bytes into its gram."""
-    source = work.ask.sources[number]
+    source = work.params.sources[number]
     table = source.table
     start = starts(table)[row] + source.depth[kind] + skip
     end, hashed, spaces = start, int64(standing == ELSEWHERE), 0
@@ -179,7 +179,7 @@ def _describe_gram(
     work.features[own, features.SHARE_TYPED] = log_share * work.features[own, features.TYPED]
     work.features[own, features.VOTERS] = np.log(np.float32(voters - _DISCOUNT))
     work.features[own, features.ONE_VOTER] = voters == 1
-    work.features[own, features.LONGEST_GRAM] = kind == work.ask.order
+    work.features[own, features.LONGEST_GRAM] = kind == work.params.order
     if kind != SEARCHES:
         everyone = max(1, weight(table, table.windows - 1, row))
         work.features[own, features.GOES_ON] = min(1.0, fact(table, row, FOLLOWED) / everyone)

@@ -16,10 +16,17 @@ from stream.index.rows import scope_of
 from stream.index.seeded import Seeded
 from stream.index.table import Table
 from stream.suggest import details, labels, models
-from stream.suggest.asking import ask_of, folded_previous, reading_of, source_of, workspace
-from stream.suggest.gate import Gate
+from stream.suggest.bindings import (
+    TokenizedText,
+    folded_previous,
+    params_of,
+    source_of,
+    tokenized,
+    workspace,
+)
 from stream.suggest.lookup import AS_TYPED, CUT
 from stream.suggest.options import Options, checked_model
+from stream.suggest.prefilter import Prefilter
 from stream.suggest.results import NextWord, Suggestion, Suggestions
 from stream.suggest.trends import Trends
 from stream.suggest.work import DEEPEST, LIVE, SOURCE
@@ -44,35 +51,39 @@ class SegmentLookup:
         segment: str,
         table: Table,
         seeded: Seeded | None,
-        gate: Gate,
+        prefilter: Prefilter,
         guess_chance: float,
     ) -> None:
         self.config, self.segment, self.floor = config, segment, table.sizes.floor
         self.tokenizer = Tokenizer(config.language_of(segment), config.syntax_of(segment))
         self.live, self.seeded = Grams(table, scope_of(segment)), seeded
-        self.gate, self.rule_filter, self.guess_chance = gate, gate.rule_filter, guess_chance
-        self._asks: dict[Options, bytes] = {}
-        # Those of the options whose answer is the compiled lookup's as it stands.
-        self._direct: dict[Options, bytes] = {}
+        self.prefilter, self.rule_filter, self.guess_chance = (
+            prefilter,
+            prefilter.rule_filter,
+            guess_chance,
+        )
+        self._is_expert = self.tokenizer.syntax == "expert"
+        self._params: dict[Options, bytes] = {}
 
     def suggest_json(self, text: bytes, previous: bytes, options: Options) -> bytes:
-        """The answer of /suggest. Both texts are UTF-8."""
-        ask = self._direct.get(options)
-        if ask is None and options not in self._asks and self.tokenizer.syntax == "plain":
-            self._ask(options)
-            ask = self._direct.get(options)
-        if ask is not None and not (self.rule_filter.pins and self._may_be_pinned(text)):
-            space = workspace()
-            if space.asked is not ask:
-                space.use(ask)
+        """The answer of /suggest. Both texts are UTF-8.
+
+        Mostly it is the compiled lookup's JSON as it stands. Where Python has something to add or
+        take away, it is that of `suggestions`.
+        """
+        has_details = options.explain or options.highlight or options.categories
+        may_be_pinned = self.rule_filter.pins and self._may_be_pinned(text)
+        if not (has_details or may_be_pinned or self._is_expert):
+            space, params = workspace(), self._params.get(options) or self._params_for(options)
+            if space.params is not params:
+                space.use(params)
             size = space.suggest(space.address, text, previous, AS_TYPED)
             if size > 0:
                 return space.answer[:size]
             query = text.decode()
-            reading = reading_of(query, self.tokenizer.typed(query), self.tokenizer)
-            if reading and not (reading.how & CUT or query.endswith(_GLUE)):
-                before = previous and folded_previous(previous.decode(), self.tokenizer)
-                return space.run(self.gate, reading.given, before, reading.how)
+            given = tokenized(query, self.tokenizer.typed(query), self.tokenizer)
+            if given and not (given.how & CUT or query.endswith(_GLUE)):
+                return self._compiled_json(given, previous.decode(), options)
         query = text.decode()
         return _encode(Suggestions(query, self.suggestions(query, previous.decode(), options)))
 
@@ -83,7 +94,7 @@ class SegmentLookup:
         return self.suggestions(text, previous or "", Options(limit, **options))
 
     def suggestions(self, text: str, previous: str, options: Options) -> list[Suggestion]:
-        if self.tokenizer.syntax == "expert":
+        if self._is_expert:
             from stream.suggest.expert import expert_suggestions
 
             found = expert_suggestions(self, text, previous, options)
@@ -96,21 +107,20 @@ class SegmentLookup:
         return found
 
     def plain_suggestions(self, text: str, previous: str, options: Options) -> list[Suggestion]:
-        typed, space = self.tokenizer.typed(text), workspace()
-        reading = reading_of(text, typed, self.tokenizer)
-        if reading is None or (
-            reading.front and self.rule_filter.hidden(close_up(" ".join(typed.words)))
+        """The compiled lookup's lines, with the front of a long text, their reasons and pins."""
+        typed = self.tokenizer.typed(text)
+        given = tokenized(text, typed, self.tokenizer)
+        if given is None or (
+            given.front and self.rule_filter.hidden(close_up(" ".join(typed.words)))
         ):
             return []
-        space.use(self._ask(options))
-        before = folded_previous(previous, self.tokenizer)
-        found = _decode(space.run(self.gate, reading.given, before, reading.how)).suggestions
-        if reading.how & CUT:
+        found = _decode(self._compiled_json(given, previous, options)).suggestions
+        if given.how & CUT:
             found = [suggestion for suggestion in found if suggestion.source != "fuzzy"]
             for suggestion in found:
-                suggestion.text = reading.front + suggestion.text
+                suggestion.text = given.front + suggestion.text
         if options.explain:
-            details.explain(found, self, space, previous, options)
+            details.explain(found, self, workspace(), previous, options)
         if text.endswith(_GLUE) and text[-2:-1].isalnum():
             glued = text.rpartition(" ")[2].casefold()
             found = [s for s in found if glued in s.text.casefold()]
@@ -179,24 +189,25 @@ class SegmentLookup:
     def _trends(self) -> Trends:
         return Trends(self.live)
 
-    def _ask(self, options: Options) -> bytes:
-        if options not in self._asks:
-            if len(self._asks) > _MOST_KEPT_OPTIONS:
-                self._asks, self._direct = {}, {}
-            self._asks[options] = ask = ask_of(
-                self.config,
-                self.live,
-                self.seeded,
-                self.gate,
-                self.tokenizer,
-                self.guess_chance,
-                options,
-            )
-            if self.tokenizer.syntax == "plain" and not (
-                options.explain or options.highlight or options.categories
-            ):
-                self._direct[options] = ask
-        return self._asks[options]
+    def _compiled_json(self, given: TokenizedText, previous: str, options: Options) -> bytes:
+        space = workspace()
+        space.use(self._params.get(options) or self._params_for(options))
+        before = folded_previous(previous, self.tokenizer) if previous else b""
+        return space.run(self.prefilter, given.packed, before, given.how)
+
+    def _params_for(self, options: Options) -> bytes:
+        if len(self._params) > _MOST_KEPT_OPTIONS:
+            self._params.clear()
+        params = self._params[options] = params_of(
+            self.config,
+            self.live,
+            self.seeded,
+            self.prefilter,
+            self.tokenizer,
+            self.guess_chance,
+            options,
+        )
+        return params
 
     def _pins_from(self, prefix: str) -> list[tuple[str, str]]:
         pins = self.rule_filter.pins
@@ -227,5 +238,5 @@ class SegmentLookup:
         return not (
             self.rule_filter.hidden(text)
             or self.live.count(ZERO_HITS + text, longest) > self.live.count(search, longest)
-            or any(word in self.gate.non_words for word in text.split(" "))
+            or any(word in self.prefilter.non_words for word in text.split(" "))
         )

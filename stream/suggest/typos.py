@@ -5,7 +5,7 @@ import numpy as np
 from stream.core.compiling import Record, compiled
 from stream.index.layout import SPACE, starts
 from stream.index.search import first_from, mass, narrow, narrow_by, peak, row_of, weight
-from stream.suggest.gate import is_non_word
+from stream.suggest.prefilter import is_non_word
 from stream.suggest.work import MOST_NEAR, WORDS, byte_at
 
 SHORTEST_TYPO = 3
@@ -38,8 +38,8 @@ def letters_of(work: Record, start: int, end: int) -> int:
 @compiled
 def is_known(work: Record, start: int, end: int, whole: bool) -> bool:
     """Whether a text is a word that isn't a known slip or, unless `whole`, begins one."""
-    for number in range(work.ask.source_count):
-        source = work.ask.sources[number]
+    for number in range(work.params.source_count):
+        source = work.params.sources[number]
         table, depth = source.table, source.depth[WORDS]
         low, high = narrow(
             table, source.low[WORDS], source.high[WORDS], depth, work.arena, start, end
@@ -50,7 +50,7 @@ def is_known(work: Record, start: int, end: int, whole: bool) -> bool:
         if found:
             row = row_of(found)
             if not is_non_word(
-                work.ask, table, starts(table)[row] + depth, starts(table)[row + 1] - 1
+                work.params, table, starts(table)[row] + depth, starts(table)[row + 1] - 1
             ):
                 return True
     return False
@@ -61,9 +61,9 @@ def find_near(work: Record, kind: int, start: int, end: int, whole: bool) -> Non
     """Fill `work.near`, likeliest first. Two edits are tried only if one finds nothing."""
     letters, work.near_count = letters_of(work, start, end), 0
     for reach in range(1, 1 + (letters > 0) + (letters >= LONG_WORD)):
-        for number in range(work.ask.source_count):
+        for number in range(work.params.source_count):
             _walk(work, number, kind, start, end, reach, whole)
-            if reach == 1 and kind == WORDS and work.ask.order > 1:
+            if reach == 1 and kind == WORDS and work.params.order > 1:
                 _split(work, number, start, end, whole)
         if work.near_count:
             break
@@ -72,7 +72,7 @@ def find_near(work: Record, kind: int, start: int, end: int, whole: bool) -> Non
 @compiled
 def find_swapped(work: Record, start: int, end: int) -> None:
     """As `find_near` for a text that begins some rare word: far commoner ones, but for a swap."""
-    live, work.near_count = work.ask.sources[0], 0
+    live, work.near_count = work.params.sources[0], 0
     table, top = live.table, live.depth[WORDS]
     low, high, at = live.low[WORDS], live.high[WORDS], start
     if letters_of(work, start, end) < _SHORTEST_SWAPPED:
@@ -116,7 +116,7 @@ def _walk(
     work: Record, number: int, kind: int, start: int, end: int, reach: int, whole: bool
 ) -> None:
     """Each step is a range, its depth, the place in the typed text, the edits, and their sort."""
-    source, arena = work.ask.sources[number], work.arena
+    source, arena = work.params.sources[number], work.arena
     table, top, letters = source.table, source.depth[kind], letters_of(work, start, end)
     size = _push(work, 0, source.low[kind], source.high[kind], top, start, 0, _PLAIN)
     for _ in range(_MOST_STEPS):
@@ -189,7 +189,7 @@ def _push(
 @compiled
 def _split(work: Record, number: int, start: int, end: int, whole: bool) -> None:
     """Counted pairs of words that the text is, but for the space."""
-    source = work.ask.sources[number]
+    source = work.params.sources[number]
     table, low, high, top = source.table, source.low[2], source.high[2], source.depth[2]
     for cut in range(start + 1, end):
         low, high = narrow_by(table, low, high, top + cut - start - 1, byte_at(work.arena, cut - 1))
@@ -214,12 +214,12 @@ def _note(
     """Keep a range among the likeliest. Its text is the bytes from `top` to `depth` of its keys."""
     if low == high:
         return
-    source = work.ask.sources[number]
+    source = work.params.sources[number]
     table = source.table
     start, end = starts(table)[low] + top, starts(table)[low] + depth
     exact = weight(table, source.rank_view, low) if byte_at(table, end) == 0 else 0
     longer = 0 if whole else mass(table, source.rank_view, low, high) - exact
-    exact *= not is_non_word(work.ask, table, start, end)
+    exact *= not is_non_word(work.params, table, start, end)
     chance = odds * (exact + UNFINISHED * longer)
     if not chance:
         return

@@ -18,19 +18,12 @@ ARENA_BYTES = 1 << 20
 
 # The kinds of row that a source has a range for. 1 to 5 are the n-grams. Up to ENTITIES they are
 # those of the category that was asked for, if any.
-SEARCHES, ROTATIONS, ENTITIES, ZERO_HITS, FORMS, DISPLAYS, WORDS, ALL_ROWS = (
-    0,
-    6,
-    7,
-    8,
-    9,
-    10,
-    11,
-    12,
-)
 KINDS = 13
+SEARCHES = 0
+ROTATIONS, ENTITIES, ZERO_HITS, FORMS, DISPLAYS, WORDS, ALL_ROWS = range(6, KINDS)
 
-# What a line is, from the least sure. The last is a whole search that holds the typed words.
+# A line's standing, from the least sure: its words aren't known to go together, its last words are,
+# or all of it was counted. The last is a whole search that holds the typed words elsewhere.
 GUESS, ASSEMBLED, REAL, ELSEWHERE = range(4)
 # Whose counts a source has. A table of counts that is still fading is a second LIVE source.
 LIVE, BACKGROUND, TITLES = range(3)
@@ -53,12 +46,12 @@ SOURCE = np.dtype(
 )
 
 # What is asked, but for the text. It is made once for each index, segment and set of options.
-ASK = np.dtype(
+PARAMS = np.dtype(
     [
         # The live counts come first, and the seeds, if any, last.
         ("sources", SOURCE, 3),
         ("catalogue", CATALOGUE),
-        ("gate", PLACE),
+        ("prefilter", PLACE),
         ("guess_chance", np.float64),
         ("entity_type", np.uint8, 64),
         *_numbers("source_count order limit model category entity_type_size lowers_capitals"),
@@ -74,13 +67,15 @@ CANDIDATE = np.dtype(
     ]
 )
 # A line in the answer. `start` and `end` are its folded text in the arena.
-LISTED = np.dtype(_numbers("source kind row start end standing corrected twin plural leads_on"))
+LISTED = np.dtype(
+    _numbers("source kind row start end standing corrected plural leads_on duplicate_key")
+)
 # What a mistyped text may stand for, from `start` to `end` in a source's text.
 NEAR = np.dtype([*_numbers("source start end"), ("chance", np.float64)])
 
 WORK = np.dtype(
     [
-        ("ask", ASK),
+        ("params", PARAMS),
         # Its text is the arena, which holds the typed text and all that is put together from it.
         ("arena", TABLE),
         ("answer", PLACE),
@@ -113,7 +108,7 @@ WORK = np.dtype(
         # Lines that only the rules themselves can judge: a hash, a start and an end.
         ("doubts", np.int64, (256, 3)),
         *_numbers("doubt_count hidden_count near_count"),
-        # What the gate found in the finished words, if it has been through them.
+        # What the prefilter found in the finished words, if it has been through them.
         *_numbers("stem_size stem_unit stem_in_doubt"),
         ("near", NEAR, MOST_NEAR),
         ("stack", np.int64, (1_024, 6)),
@@ -127,7 +122,7 @@ WORK = np.dtype(
 )
 
 answer = column("answer", np.uint8)
-gate = column("gate", np.int64)
+prefilter = column("prefilter", np.int64)
 scorer = column("scorer", np.float32)
 
 
@@ -204,5 +199,5 @@ def find_words(work: Record) -> None:
     work.partial = work.word_starts[work.words]
 
 
-def new_ask() -> Record:
-    return new_record(ASK)
+def new_params() -> Record:
+    return new_record(PARAMS)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from stream.reports.evaluate import Trial, score
-from stream.suggest.asking import workspace
+from stream.suggest.bindings import workspace
 from tests.support.lookups import DAY, lookup_of
 
 LEAST_MRR, LEAST_SAVED, MOST_WRONG_GUESSES = 0.7, 0.75, 0.15

@@ -1,8 +1,8 @@
 """Which lines the rules hide, as compiled code can ask it.
 
-The rules themselves are `RuleFilter`'s, in Python. The gate is a set of hashes: of how each phrase
-that can hide a line begins, and of the lines that have been judged. Only a new line that holds
-such a beginning is put to the filter. The gate also has the words that are never suggested.
+The rules themselves are `RuleFilter`'s, in Python. The prefilter is a set of hashes: of how each
+phrase that can hide a line begins, and of the lines that have been judged. Only a new line that
+holds such a beginning is put to the filter. It also has the words that are never suggested.
 """
 
 from collections.abc import Collection
@@ -13,7 +13,7 @@ from stream.core.compiling import Array, Record, compiled, entry, place_of
 from stream.index.layout import A_TABLE, SPACE
 from stream.index.table import Needle
 from stream.rules.filter import RuleFilter
-from stream.suggest.work import byte_at, gate, is_letter, mix, new_ask
+from stream.suggest.work import byte_at, is_letter, mix, new_params, prefilter
 
 # A hash is stored mixed with what it stands for.
 BEGINNING, NON_WORD, SHOWN, HIDDEN = 1, 2, 3, 4
@@ -22,17 +22,17 @@ _MOST_HIDDEN = 120
 
 
 @compiled
-def _slot(ask: Record, key: int) -> int:
-    last = len(gate(ask)) - 1
+def _slot(params: Record, key: int) -> int:
+    last = len(prefilter(params)) - 1
     slot = key >> 24 & last
-    while gate(ask)[slot] and gate(ask)[slot] != key:
+    while prefilter(params)[slot] and prefilter(params)[slot] != key:
         slot = (slot + 1) & last
     return slot
 
 
 @compiled
-def _has(ask: Record, hashed: int, meaning: int) -> bool:
-    return bool(gate(ask)[_slot(ask, mix(hashed, meaning))])
+def _has(params: Record, hashed: int, meaning: int) -> bool:
+    return bool(prefilter(params)[_slot(params, mix(hashed, meaning))])
 
 
 @compiled
@@ -53,9 +53,9 @@ def next_unit(source: Record, at: int, end: int) -> tuple[int, int]:
 
 
 @compiled
-def is_non_word(ask: Record, source: Record, start: int, end: int) -> bool:
+def is_non_word(params: Record, source: Record, start: int, end: int) -> bool:
     after, hashed = next_unit(source, start, end)
-    return after == end and _has(ask, hashed, NON_WORD)
+    return after == end and _has(params, hashed, NON_WORD)
 
 
 @compiled
@@ -67,10 +67,10 @@ def may_show(work: Record, start: int, new_words: int, end: int) -> bool:
         at, before, in_doubt = new_words, work.stem_unit, work.stem_in_doubt > 0
     while at < end:
         at, unit = next_unit(work.arena, at, end)
-        if at > new_words and _has(work.ask, unit, NON_WORD):
+        if at > new_words and _has(work.params, unit, NON_WORD):
             return False
-        in_doubt = in_doubt or _has(work.ask, unit, BEGINNING)
-        in_doubt = in_doubt or (before != 0 and _has(work.ask, mix(before * 3, unit), BEGINNING))
+        in_doubt = in_doubt or _has(work.params, unit, BEGINNING)
+        in_doubt = in_doubt or (before != 0 and _has(work.params, mix(before * 3, unit), BEGINNING))
         before = unit
         if at == new_words - 1 and byte_at(work.arena, at) == SPACE:
             work.stem_size, work.stem_unit, work.stem_in_doubt = new_words - start, unit, in_doubt
@@ -78,9 +78,9 @@ def may_show(work: Record, start: int, new_words: int, end: int) -> bool:
         return True
     for at in range(start, end):
         line = mix(line + 1, byte_at(work.arena, at))
-    if _has(work.ask, line, SHOWN):
+    if _has(work.params, line, SHOWN):
         return True
-    if _has(work.ask, line, HIDDEN):
+    if _has(work.params, line, HIDDEN):
         work.hidden_count += 1
     else:
         doubt, work.doubt_count = work.doubt_count, work.doubt_count + 1
@@ -94,9 +94,9 @@ def gives_up(work: Record) -> bool:
     return bool(work.doubt_count > 10 + work.hidden_count or work.hidden_count > _MOST_HIDDEN)
 
 
-@entry(new_ask(), 0, 0)
-def _add(ask: Record, hashed: int, meaning: int) -> None:
-    gate(ask)[_slot(ask, mix(hashed, meaning))] = mix(hashed, meaning)
+@entry(new_params(), 0, 0)
+def _add(params: Record, hashed: int, meaning: int) -> None:
+    prefilter(params)[_slot(params, mix(hashed, meaning))] = mix(hashed, meaning)
 
 
 @entry(A_TABLE, 0, 0)
@@ -107,18 +107,18 @@ def _beginning(source: Record, start: int, end: int) -> int:
     return mix(first * 3, second) if second else first
 
 
-class Gate:
+class Prefilter:
     def __init__(self, rule_filter: RuleFilter, non_words: Collection[str]) -> None:
         self.rule_filter, self.non_words = rule_filter, non_words
         texts = [(text, BEGINNING) for text in rule_filter.phrases()]
         texts += [(word, NON_WORD) for word in non_words]
         size = 1 << (2 * (len(texts) + _MOST_VERDICTS)).bit_length()
         self.slots: Array = np.zeros(size, np.int64)
-        self._ask = new_ask()
-        self._ask["gate"] = place_of(self.slots)
+        self._params = new_params()
+        self._params["prefilter"] = place_of(self.slots)
         for text, meaning in texts:
             needle = Needle(text)
-            _add(self._ask, _beginning(needle.record, 0, needle.size), meaning)
+            _add(self._params, _beginning(needle.record, 0, needle.size), meaning)
         self._taken = np.flatnonzero(self.slots)
         self._verdicts = 0
 
@@ -130,5 +130,5 @@ class Gate:
             self.slots[self._taken] = kept
 
     def judge(self, hashed: int, folded_line: str) -> None:
-        _add(self._ask, hashed, HIDDEN if self.rule_filter.hidden(folded_line) else SHOWN)
+        _add(self._params, hashed, HIDDEN if self.rule_filter.hidden(folded_line) else SHOWN)
         self._verdicts += 1

@@ -15,8 +15,8 @@ from stream.index.rows import DISPLAY, IN_CATEGORY, ROTATED
 from stream.index.seeded import IMPORTED, SEEDED, Seeded
 from stream.suggest import lookup
 from stream.suggest import work as layout
-from stream.suggest.gate import Gate
 from stream.suggest.options import MODELS, Options, checked_model
+from stream.suggest.prefilter import Prefilter
 from stream.suggest.scorer import read_weights
 from stream.text.tokenizer import Tokenizer, Typed
 from stream.text.words import close_up, is_unspaced
@@ -41,20 +41,20 @@ def source_of(
     return grams.table.record, low, high, depths, view, window, window, group
 
 
-def ask_of(
+def params_of(
     config: CountConfig,
     live: Grams,
     seeded: Seeded | None,
-    gate: Gate,
+    prefilter: Prefilter,
     tokenizer: Tokenizer,
     guess_chance: float,
     options: Options,
 ) -> bytes:
-    """An ASK. Whoever keeps it must keep all that it was made from."""
-    ask, category = np.zeros(1, layout.ASK)[0], options.category
+    """The bytes of a PARAMS. Whoever keeps it must keep all that it was made from."""
+    params, category = np.zeros(1, layout.PARAMS)[0], options.category
     view = live.longest + 1 if options.window is None else options.window
     sources = [source_of(live, view, layout.LIVE, category)]
-    ask["category"] = -1
+    params["category"] = -1
     if seeded:
         grams = Grams(seeded.table, live.scope[-1])
         if seeded.is_fading:
@@ -65,37 +65,43 @@ def ask_of(
             )
         )
         if seeded.catalogue:
-            ask["catalogue"] = seeded.catalogue.record
+            params["catalogue"] = seeded.catalogue.record
         if category is not None:
             names = seeded.category_names
-            ask["category"] = names.index(category) if category in names else _NO_SUCH_CATEGORY
-    ask["sources"][: len(sources)] = sources
+            params["category"] = names.index(category) if category in names else _NO_SUCH_CATEGORY
+    params["sources"][: len(sources)] = sources
     wanted = np.frombuffer((options.entity_type or "").encode(), np.uint8)[
-        : len(ask["entity_type"])
+        : len(params["entity_type"])
     ]
-    ask["entity_type"][: len(wanted)], ask["entity_type_size"] = wanted, len(wanted)
-    ask["source_count"], ask["order"], ask["limit"] = (
+    params["entity_type"][: len(wanted)], params["entity_type_size"] = wanted, len(wanted)
+    params["source_count"], params["order"], params["limit"] = (
         len(sources),
         config.order,
         min(options.limit, layout.MAX_LIMIT),
     )
-    ask["model"], ask["guess_chance"] = MODELS.index(checked_model(options.model)), guess_chance
-    ask["gate"], ask["lowers_capitals"] = place_of(gate.slots), tokenizer.words("I") == ["i"]
-    return bytes(ask.tobytes())
+    params["model"], params["guess_chance"] = (
+        MODELS.index(checked_model(options.model)),
+        guess_chance,
+    )
+    params["prefilter"], params["lowers_capitals"] = (
+        place_of(prefilter.slots),
+        tokenizer.words("I") == ["i"],
+    )
+    return bytes(params.tobytes())
 
 
-class Reading(NamedTuple):
+class TokenizedText(NamedTuple):
     """A text as the compiled lookup takes it, when it can't read it as typed."""
 
-    given: bytes
+    packed: bytes
     how: int
     # Of a long text, all that comes before what is looked up.
     front: str
 
 
-def reading_of(text: str, typed: Typed, tokenizer: Tokenizer) -> Reading | None:
+def tokenized(text: str, typed: Typed, tokenizer: Tokenizer) -> TokenizedText | None:
     """None if even its last words are too long to look up."""
-    how = lookup.READ | lookup.SIGNED * bool(typed.sign)
+    how = lookup.TOKENIZED | lookup.SIGNED * bool(typed.sign)
     words, front, head = typed.words, "", typed.head(len(typed.words)) if typed.spans else ""
     line, whole = " ".join([*words, typed.partial]).encode(), typed.query_prefix.encode()
     if max(len(line), len(text)) > layout.LONGEST_BYTES:
@@ -116,7 +122,7 @@ def reading_of(text: str, typed: Typed, tokenizer: Tokenizer) -> Reading | None:
     if len(head) > layout.LONGEST_BYTES:
         front, spaced, bare = front + head, spaced[len(head) :], bare[len(head) :]
     quoted = [msgspec.json.encode(part)[1:-1] for part in (text, spaced, bare)]
-    return Reading(b"\0".join([quoted[0], line, whole, *quoted[1:], b""]), how, front)
+    return TokenizedText(b"\0".join([quoted[0], line, whole, *quoted[1:], b""]), how, front)
 
 
 def folded_previous(previous: str, tokenizer: Tokenizer) -> bytes:
@@ -138,17 +144,17 @@ class Workspace:
         self.work["scorer"] = place_of(self.weights)
         self.address = place_of(np.frombuffer(self._memory, np.uint8))[0]
         self.suggest = lookup.suggest.load()
-        self.asked = b""
+        self.params = b""
 
-    def use(self, ask: bytes) -> None:
-        self._memory[: len(ask)] = self.asked = ask
+    def use(self, params: bytes) -> None:
+        self._memory[: len(params)] = self.params = params
 
-    def run(self, gate: Gate, typed: bytes, previous: bytes, how: int) -> bytes:
+    def run(self, prefilter: Prefilter, typed: bytes, previous: bytes, how: int) -> bytes:
         """The answer for a text that has been read, once the rules have judged every doubt."""
-        gate.make_room()
-        while (size := self.suggest(self.address, typed, previous, how)) == lookup.IN_DOUBT:
+        prefilter.make_room()
+        while (size := self.suggest(self.address, typed, previous, how)) == lookup.NEEDS_RULES:
             for hashed, start, end in self.work["doubts"][: self.work["doubt_count"]].tolist():
-                gate.judge(hashed, close_up(self.text(start, end)))
+                prefilter.judge(hashed, close_up(self.text(start, end)))
         return self.answer[:size]
 
     def text(self, start: int, end: int) -> str:
