@@ -5,11 +5,11 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from benchmarks import ours
-from benchmarks.ingest import STEADY
+from benchmarks.ingest import ROWS
 from benchmarks.lookups import SUGGEST
 from benchmarks.results import Results, number
 
-_PANELS = [(STEADY, "searches/s", "Ingest"), (SUGGEST, "requests/s", "Suggestions")]
+_PANELS = [(ROWS["usual"], "searches/s", "Ingest"), (SUGGEST, "requests/s", "Suggestions")]
 
 
 def draw(results: Results, *files: Path) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks import ours, wrk
 from benchmarks.feeder import Feeder, after
-from benchmarks.ingest import STEADY
+from benchmarks.ingest import ROWS
 from benchmarks.lookups import FILL, SEARCHES_PER_S, filled
 from benchmarks.rig import Rig
 from benchmarks.usage import Stopwatch
@@ -44,7 +44,7 @@ def _paced(rig: Rig, system: ours.Ours, seed: int) -> dict[str, float]:
     queries = rig.workload.later_queries(rig.runs + seed)[: _LOOKUPS_PER_S * rig.seconds // 10]
     paths = wrk.write_paths(rig.folder(), "/suggest?", lookups(queries))
     arguments = [system.endpoint.url, paths, str(_LOOKUPS_PER_S), str(rig.seconds)]
-    stopwatch, before = Stopwatch(system.servers), system.read()
+    stopwatch, before = Stopwatch(system.parts), system.read()
     output = subprocess.check_output([sys.executable, "-m", "benchmarks.paced", *arguments])
     figures = {"searches/s": (system.read() - before) / stopwatch.elapsed_s()}
     for part, cpu_us in stopwatch.cpu_us_each(1).items():
@@ -55,10 +55,10 @@ def _paced(rig: Rig, system: ours.Ours, seed: int) -> dict[str, float]:
 
 def scripts(rig: Rig) -> None:
     """How long Redis is held up at half the steady rate, while a big bucket of votes expires."""
-    per_s = rig.results.median(STEADY, ours.NAME, "searches/s") / 2
+    per_s = rig.results.median(ROWS["expiring"], ours.NAME, "searches/s") / 2
     for run in range(1, rig.runs + 1):
         with (
-            ours.running(rig, windows=ours.windows(rig.short_windows_s)) as system,
+            ours.running(rig, *ours.windows_flag(rig.short_windows_s)) as system,
             system.feeder(rig.workload.searches(run)) as feeder,
         ):
             redis = system.redis.client
@@ -87,7 +87,7 @@ def freshness(rig: Rig) -> None:
     """From producing the searches that lift a new query to the floor, until /suggest has it, with
     `settle` 0. Then from sending a block on it, until no process offers it."""
     system = filled(rig).system
-    system.restart_worker(settle=0)
+    system.restart_workers("--settle", 0)
     new_queries: list[str] = []
     with system.feeder(rig.further_searches) as feeder:
         # The producer connects, and the worker gets its partitions.
@@ -95,7 +95,7 @@ def freshness(rig: Rig) -> None:
         for _ in range(rig.runs):
             delays = _delays_ms(system, feeder, 25 * rig.seconds, new_queries)
             rig.results.add(FRESHNESS, ours.NAME, _percentiles(delays))
-    system.restart_worker()
+    system.restart_workers()
     with system.searched(SEARCHES_PER_S):
         for _ in range(rig.runs):
             delays = [_block_ms(rig, system, new_queries.pop()) for _ in range(_BLOCKS)]
@@ -118,7 +118,7 @@ def _delays_ms(system: ours.Ours, feeder: Feeder, count: int, made: list[str]) -
             waiting[query], next_due = time.monotonic(), after(letters.uniform(0, 0.08))
             feeder.send((feeder.sent, query) for _ in range(DEFAULT_FLOOR))
         for query in list(waiting):
-            if query in system.endpoint.suggest(query[:-2]):
+            if query in system.endpoint.texts(query[:-2]):
                 delays.append((time.monotonic() - waiting.pop(query)) * 1000)
         time.sleep(0.005)
     return delays
@@ -137,10 +137,10 @@ def _block_ms(rig: Rig, system: ours.Ours, query: str) -> float:
         raise RuntimeError(f"{query} isn't suggested, so its block can't be timed")
     with ThreadPoolExecutor() as pool:
         start, rule = time.monotonic(), {"action": "block", "text": query}
-        sending = pool.submit(system.endpoint.http.post, "/rules", json=rule)
+        sending = pool.submit(system.endpoint.post, "/rules", rule)
         wait_until(lambda: not is_offered(), "the block to act")
         elapsed_ms = (time.monotonic() - start) * 1000
-    sending.result().raise_for_status()
+    sending.result()
     return elapsed_ms
 
 

@@ -3,8 +3,6 @@
 import csv
 import json
 import os
-import secrets
-import subprocess
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
@@ -12,6 +10,7 @@ from pathlib import Path
 from benchmarks import ours
 from benchmarks.rig import Rig
 from benchmarks.usage import Stopwatch
+from tests.support.service import querygram
 
 LOAD = "load"
 _SPAN = timedelta(days=7)
@@ -21,27 +20,25 @@ def load(rig: Rig) -> None:
     file = write_log(rig, rig.folder(), rig.searches)
     for _ in range(rig.runs):
         with ours.new_redis(rig) as redis:
-            settings = {"redis_url": redis.url, "voter_key": secrets.token_hex()}
-            stopwatch = Stopwatch({"Redis": redis})
-            with subprocess.Popen(
-                [ours.QUERYGRAM, "load", "--json", file],
-                cwd=file.parent,
-                env=ours.environment(settings),
-                stdout=subprocess.PIPE,
-            ) as command:
-                output = command.stdout.read()
-                _, failed, usage = os.wait4(command.pid, 0)
-            if failed or (summary := json.loads(output))["read"] != rig.searches:
-                raise RuntimeError(f"load didn't read every row: {output.decode()}")
+            flags = ["--redis-url", redis.url, "--voter-key", "benchmark-voter-key", "--json"]
+            stopwatch, before_s = Stopwatch({"Redis": [redis.pid]}), _ended_children_cpu_s()
+            summary = json.loads(querygram(file.parent, "load", *flags, file).stdout)
+            if summary["read"] != rig.searches:
+                raise RuntimeError(f"load didn't read every row: {summary}")
             figures = {
                 "seconds": stopwatch.elapsed_s(),
                 "rows/s": rig.searches / stopwatch.elapsed_s(),
-                "own CPU µs": (usage.ru_utime + usage.ru_stime) * 1e6 / rig.searches,
+                "own CPU µs": (_ended_children_cpu_s() - before_s) * 1e6 / rig.searches,
                 **stopwatch.cpu_us_each(rig.searches),
                 "Redis B/search": redis.client.info("memory")["used_memory"] / rig.searches,
                 "counted share": summary["counted"] / rig.searches,
             }
             rig.results.add(LOAD, ours.NAME, figures)
+
+
+def _ended_children_cpu_s() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def write_log(rig: Rig, folder: Path, size: int) -> Path:

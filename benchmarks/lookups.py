@@ -15,6 +15,7 @@ from benchmarks.peers import solr_suggesters as solr
 from benchmarks.rig import Rig
 from benchmarks.usage import Stopwatch, memory_mb
 from benchmarks.workload import lookups
+from tests.support.service import Service
 
 SUGGEST, WITH_CATALOGUE = "suggest", "suggest, with a catalogue"
 FILL, MEMORY, SEEDING = "fill", "memory of the builder and the endpoint", "seeding"
@@ -38,14 +39,9 @@ class Filled(NamedTuple):
 def filled(rig: Rig) -> Filled:
     """The store that is filled once, while the builder follows, for all benchmarks of lookups."""
     if "store" not in rig.shared:
-        system = rig.share(
-            ours.running(
-                rig,
-                processes=rig.processes,
-                segments=json.dumps({EXPERT: {"syntax": "expert"}, CHINESE: {"language": "zh"}}),
-                public_segments=f"default,{EXPERT},{CHINESE}",
-            )
-        )
+        dialects = json.dumps({EXPERT: {"syntax": "expert"}, CHINESE: {"language": "zh"}})
+        flags = ["--segments", dialects, "--public-segments", f"default,{EXPERT},{CHINESE}"]
+        system = rig.share(ours.running(rig, "--processes", rig.processes, *flags))
         searches, first = rig.workload.searches(), rig.searches // 100
         system.fill(searches, first)
         store = Filled(system, _size(rig, system))
@@ -141,10 +137,10 @@ def _add_memory(rig: Rig, store: Filled, name: str) -> None:
     rig.results.add(MEMORY, name, figures)
 
 
-def _check(rig: Rig, endpoint: ours.Program) -> None:
+def _check(rig: Rig, endpoint: Service) -> None:
     commonest = islice(rig.workload.queries, 50)
     popular = [query for query in commonest if query.replace(" ", "").isalpha() and query.islower()]
-    offered = sum(query in endpoint.suggest(query[:-1]) for query in popular)
+    offered = sum(query in endpoint.texts(query[:-1]) for query in popular)
     # Not all: the profanity filter hides some real queries.
     if offered < 0.8 * len(popular):
         raise RuntimeError(f"only {offered} of {len(popular)} popular queries are suggested")

@@ -1,118 +1,84 @@
-"""querygram as it runs in production: a worker, an endpoint and a Redis, each its own process."""
+"""querygram as it runs in production: workers, an endpoint with its builder, and a Redis."""
 
-import os
 import re
-import secrets
-import subprocess
-import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Self
 
-import httpx
 import numpy as np
-import psutil
 
 from benchmarks.feeder import Feeder
 from benchmarks.rig import Rig
 from benchmarks.usage import Stopwatch, cpu_s
 from benchmarks.workload import Search
-from tests.support.ports import HOST, free_port
-from tests.support.prometheus import totals
+from consumers.kafka.admin import group_of
+from stream.core.settings import Settings
+from tests.support.deployment import Deployment
 from tests.support.redis_servers import BINARIES, RedisServer
-from tests.support.server_process import ServerProcess, answers, wait_until
+from tests.support.server_process import wait_until
 
 NAME = "querygram"
 BACKLOG = 30_000
-QUERYGRAM = Path(sys.executable).with_name("querygram")
-
-
-def environment(settings: dict[str, object]) -> dict[str, str]:
-    """These settings, and none from the shell."""
-    variables = {f"QUERYGRAM_{name.upper()}": str(value) for name, value in settings.items()}
-    kept = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
-    return kept | variables
-
-
-class Program(ServerProcess):
-    def __init__(self, directory: Path, command: str, settings: dict[str, object]) -> None:
-        port = free_port()
-        self.url = f"http://{HOST}:{port}"
-        self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
-        settings = {**settings, "worker_port" if command == "worker" else "port": port}
-        super().__init__(
-            directory,
-            [QUERYGRAM, command],
-            self._is_up,
-            environment(settings),
-        )
-
-    def start(self, timeout_s: float = 600) -> Self:
-        """An endpoint is slow to load the largest store."""
-        return super().start(timeout_s)
-
-    def _is_up(self) -> bool:
-        """Connections go only to processes that have started, so wait until all are quiet."""
-        if not answers(f"{self.url}/readyz"):
-            return False
-        before = cpu_s(self.pid)
-        time.sleep(0.5)
-        return cpu_s(self.pid) - before < 0.2
-
-    @property
-    def builder(self) -> psutil.Process:
-        return psutil.Process(
-            int(re.findall(r"builder is process (\d+)", self.log.read_text())[-1])
-        )
-
-    def metrics(self) -> Counter[str]:
-        return totals(self.http.get("/metrics").raise_for_status().text)
-
-    def suggest(self, text: str) -> list[str]:
-        answer = self.http.get("/suggest", params={"q": text}).raise_for_status()
-        return [suggestion["text"] for suggestion in answer.json()["suggestions"]]
+# Parsing the whole page, several times a second, would take CPU from the workers.
+_DEALT_WITH = re.compile(r"^querygram_searches_(?:counted|dropped)_total\S* (\S+)$", re.MULTILINE)
 
 
 class Ours:
-    def __init__(self, rig: Rig, topic: str, redis: RedisServer, settings: dict) -> None:
-        self._rig, self._topic, self.redis = rig, topic, redis
-        self._settings = {
-            "kafka": rig.kafka.address,
-            "topic": topic,
-            "redis_url": redis.url,
-            "voter_key": secrets.token_hex(),
-            "token": secrets.token_hex(),
-            **settings,
-        }
-        self._last_read = 0
-        self.worker = Program(rig.folder(), "worker", self._settings)
-        self.endpoint = Program(rig.folder(), "serve", self._settings)
-        self.endpoint.http.headers["authorization"] = f"Bearer {self._settings['token']}"
+    def __init__(self, rig: Rig, deployment: Deployment, redis: RedisServer, workers: int) -> None:
+        self._rig, self._deployment, self.redis = rig, deployment, redis
+        self.topic = deployment.topic
+        self._start_workers(workers)
+        self.endpoint = deployment.endpoint()
+        wait_until(self._is_quiet, "the endpoint's processes to start")
+        self._empty_bytes = self.used_memory()
+
+    def _start_workers(self, count: int, *flags: object) -> None:
+        self.workers = [self._deployment.worker(*flags, wait=False) for _ in range(count)]
+        wait_until(self._all_have_partitions, "the workers to start", 180)
+
+    def _all_have_partitions(self) -> bool:
+        time.sleep(0.3)
+        if not all(worker.is_ready() for worker in self._living_workers()):
+            return False
+        name = group_of(Settings(topic=self.topic))
+        members = self._rig.kafka.admin.describe_consumer_groups([name])[name].result().members
+        return sum(bool(m.assignment.topic_partitions) for m in members) == len(self.workers)
+
+    def _living_workers(self) -> Iterator:
+        for worker in self.workers:
+            if not worker.running:
+                raise RuntimeError(f"a worker stopped:\n{worker.log.read_text()[-3000:]}")
+            yield worker
+
+    def _is_quiet(self) -> bool:
+        """Connections go only to processes that have started."""
+        before = cpu_s([self.endpoint.pid])
+        time.sleep(0.5)
+        return cpu_s([self.endpoint.pid]) - before < 0.2
 
     @property
-    def servers(self) -> dict[str, ServerProcess]:
-        """The endpoint's figures include its builder's."""
-        return {"worker": self.worker, "Redis": self.redis, "endpoint": self.endpoint}
+    def parts(self) -> dict[str, list[int]]:
+        """Process ids. The builder is a child of the endpoint, and their CPU is added up."""
+        workers = [worker.pid for worker in self.workers]
+        return {"workers": workers, "Redis": [self.redis.pid], "builder": [self.endpoint.pid]}
 
-    def restart_worker(self, **settings: object) -> None:
-        self.worker.stop()
-        self.worker = Program(self._rig.folder(), "worker", self._settings | settings).start()
+    def restart_workers(self, *flags: object) -> None:
+        for worker in self.workers:
+            worker.stop()
+        self._start_workers(len(self.workers), *flags)
 
-    def command(self, *arguments: object) -> None:
-        command = [QUERYGRAM, *map(str, arguments)]
-        own = environment(self._settings)
-        subprocess.run(command, cwd=self._rig.folder(), env=own, check=True, stdout=subprocess.PIPE)
+    def command(self, name: str, *arguments: object) -> None:
+        self._deployment.querygram(name, *arguments)
 
     def catch_up(self) -> None:
         """Returns once lookups show all that Redis holds."""
-        wait_until(lambda: self.endpoint.http.get("/top").is_success, "the builder", 900)
+        wait_until(lambda: self.endpoint.request("GET", "/top").is_success, "the builder", 900)
 
     def feeder(self, searches: Iterable[Search] = (), segments: Sequence[str] = ()) -> Feeder:
-        return Feeder(self._rig.kafka.address, self._topic, searches, segments)
+        return Feeder(self._rig.kafka.address, self.topic, searches, segments)
 
     @contextmanager
     def searched(self, per_s: float, segments: Sequence[str] = ()) -> Iterator[None]:
@@ -124,26 +90,34 @@ class Ours:
         wait_until(lambda: self.read() >= before + feeder.sent, "the last searches", 300)
 
     def read(self) -> int:
-        metrics = self.worker.metrics()
-        ends = (metrics[f"querygram_searches_{end}_total"] for end in ("counted", "dropped"))
-        self._last_read = int(sum(ends))
-        return self._last_read
+        """The searches that are in Redis, or were dropped."""
+        pages = "".join(worker.metrics_page() for worker in self._living_workers())
+        return int(sum(map(float, _DEALT_WITH.findall(pages))))
 
-    def has_read(self, searches: int) -> Callable[[], bool]:
-        return lambda: self._last_read >= searches
+    def worker_metrics(self) -> Counter[str]:
+        return sum((worker.metrics() for worker in self.workers), Counter())
 
     def counted_share(self) -> float:
-        return self.worker.metrics()["querygram_searches_counted_total"] / self.read()
+        return self.worker_metrics()["querygram_searches_counted_total"] / self.read()
 
     def used_memory(self) -> int:
         return self.redis.client.info("memory")["used_memory"]
+
+    def stored_bytes(self) -> int:
+        return self.used_memory() - self._empty_bytes
+
+    def appended_bytes(self) -> int:
+        """All that Redis's own thread has written, but its replies. A child does the rewrites."""
+        replies = self.redis.client.info("stats")["total_net_output_bytes"]
+        counters = Path(f"/proc/{self.redis.pid}/task/{self.redis.pid}/io").read_text()
+        return int(re.findall(r"wchar: (\d+)", counters)[0]) - replies
 
     def fill(
         self, searches: Iterable[Search], total: int, segments: Sequence[str] = ()
     ) -> dict[str, float]:
         """Counts `total` searches, and says what each cost."""
         empty, before = self.used_memory(), self.read()
-        stopwatch = Stopwatch(self.servers)
+        stopwatch = Stopwatch(self.parts)
         done, times_s = [0], [0.0]
 
         def read() -> int:
@@ -153,23 +127,21 @@ class Ours:
             return now
 
         with self.feeder(islice(searches, total), segments) as feeder:
-            feeder.keep_busy(read, BACKLOG, self.has_read(before + total))
+            feeder.keep_busy(read, BACKLOG, lambda: done[-1] >= total)
         # Without the start, while the feeder speeds up, and the end, while the last ones settle.
         start_s, end_s = np.interp([0.3 * total, 0.9 * total], done, times_s)
+        costs = stopwatch.cpu_us_each(total)
         return {
             "searches/s": 0.6 * total / (end_s - start_s),
-            **with_total(stopwatch.cpu_us_each(total)),
+            "CPU µs": sum(costs.values()),
+            **costs,
             "Redis B/search": (self.used_memory() - empty) / total,
             "counted share": self.counted_share(),
         }
 
 
-def with_total(costs: dict[str, float]) -> dict[str, float]:
-    return {"CPU µs": costs["worker CPU µs"] + costs["Redis CPU µs"], **costs}
-
-
-def windows(windows_s: Iterable[int]) -> str:
-    return ",".join(f"{seconds}s" for seconds in windows_s)
+def windows_flag(windows_s: Iterable[int]) -> list[str]:
+    return ["--windows", ",".join(f"{seconds}s" for seconds in windows_s)]
 
 
 def new_redis(rig: Rig) -> RedisServer:
@@ -178,14 +150,16 @@ def new_redis(rig: Rig) -> RedisServer:
 
 
 @contextmanager
-def running(rig: Rig, **settings: object) -> Iterator[Ours]:
-    """A new system on a new topic, with every setting at its default but those given."""
-    with rig.topic() as topic, new_redis(rig) as redis:
+def running(
+    rig: Rig, *flags: object, workers: int = 1, topic_config: dict[str, str] | None = None
+) -> Iterator[Ours]:
+    """A new system on a new topic, with every setting at its default but those in `flags`."""
+    flags = ("--kafka-session-timeout", Settings().kafka_session_timeout, *flags)
+    topic = {"partitions": rig.partitions, "topic_config": topic_config}
+    with (
+        new_redis(rig) as redis,
+        Deployment(rig.folder(), rig.kafka, redis.url, *flags, **topic) as deployment,
+    ):
         rig.results.about["Redis"] = redis.client.info("server")["redis_version"]
-        ours = Ours(rig, topic, redis, settings)
-        ours.worker.start()
-        try:
-            with ours.endpoint:
-                yield ours
-        finally:
-            ours.worker.stop()
+        yield Ours(rig, deployment, redis, workers)
+    rig.delete_topics(deployment.topic)

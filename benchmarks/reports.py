@@ -8,8 +8,6 @@ import argparse
 import csv
 import io
 import json
-import subprocess
-import sys
 from collections import Counter, defaultdict
 
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -21,6 +19,7 @@ from stream.reports.library import DocumentText, Library
 from stream.reports.narrowing import narrow
 from stream.rules.personal import holds_personal_data
 from stream.text.tokenizer import Tokenizer
+from tests.support.service import querygram
 
 words_of = Tokenizer().words
 
@@ -36,8 +35,7 @@ def check_top(log: str, user: str, query: str) -> None:
                     voters[str(n)][_key(words[start : start + n])].add(row[user])
     for kind, expected in voters.items():
         flags = ["--kind", kind, "--limit", "0", "--settle", "0", "--json"]
-        command = [sys.executable, "-m", "consumers.cli.main", "top", log, *flags]
-        rows = json.loads(subprocess.check_output(command))["rows"]
+        rows = json.loads(querygram(None, "top", log, *flags).stdout)["rows"]
         given = {_key(words_of(row["text"])): row["count"] for row in rows}
         wrong = [g for g in given.keys() | expected if given.get(g) != len(expected.get(g, ()))]
         print(f"{kind}: {len(rows):,} rows, {len(wrong)} differ", *wrong[:5])

@@ -19,7 +19,8 @@ def segments(rig: Rig) -> None:
             system.catch_up()
             with system.searched(_SEARCHES_PER_S, names):
                 for _ in range(rig.runs):
-                    stopwatch, read = Stopwatch({"builder": system.endpoint.builder}), system.read()
+                    stopwatch = Stopwatch({"builder": [system.endpoint.builder_pid()]})
+                    read = system.read()
                     time.sleep(rig.seconds)
                     elapsed_s, metrics = stopwatch.elapsed_s(), system.endpoint.metrics()
                     figures = {

@@ -3,7 +3,7 @@
 from operator import ge, le
 from typing import NamedTuple
 
-from benchmarks.ingest import STEADY, WITH_ENTITIES
+from benchmarks.ingest import ROWS, WITH_ENTITIES
 from benchmarks.kinds import BOUNDED_KINDS, KINDS, PLAIN, WORST, WORST_TEXTS
 from benchmarks.latency import BUSY, FRESHNESS, HALF, RULES, SCRIPTS
 from benchmarks.lookups import FILL, MEMORY, REAL_LOG, SEEDING, SUGGEST, TENFOLD, WITH_CATALOGUE
@@ -26,13 +26,17 @@ class Target(NamedTuple):
 
 _LEAST, _MOST = "at least", "at most"
 TARGETS = [
-    Target(STEADY, NAME, "searches/s", _LEAST, 2, PEERS["streams"].name),
-    Target(STEADY, NAME, "searches/s", _LEAST, 2, PEERS["streams-rocksdb"].name),
-    Target(STEADY, NAME, "searches/s", _LEAST, 8, PEERS["quix"].name),
-    Target(STEADY, NAME, "searches/s", _LEAST, 30, PEERS["faust"].name),
-    Target(STEADY, NAME, "CPU µs", _MOST, 65),
-    Target(STEADY, NAME, "CPU µs", _MOST, 1 / 25, PEERS["faust"].name),
-    Target(STEADY, WITH_ENTITIES, "searches/s", _LEAST, 0.5, NAME),
+    *(
+        Target(row, NAME, "searches/s", _LEAST, 2, peer.name)
+        for row in ROWS.values()
+        for peer in PEERS.values()
+        if peer.slides
+    ),
+    Target(ROWS["usual"], NAME, "Redis CPU µs", _MOST, 15),
+    Target(ROWS["usual"], NAME, "builder CPU µs", _MOST, 4),
+    Target(ROWS["expiring"], NAME, "searches/s", _LEAST, 8, PEERS["quix"].name),
+    Target(ROWS["expiring"], NAME, "searches/s", _LEAST, 30, PEERS["faust"].name),
+    Target(ROWS["log"], NAME + WITH_ENTITIES, "searches/s", _LEAST, 0.5, NAME),
     *(
         Target(benchmark, NAME, figure, bound, value, solr)
         for benchmark in (SUGGEST, WITH_CATALOGUE)
@@ -45,7 +49,7 @@ TARGETS = [
     Target(RULES, NAME, "most ms", _MOST, 1_000),
     Target(FILL, NAME, "Redis B/search", _MOST, 175),
     Target(FILL, REAL_LOG, "Redis B/search", _MOST, 300),
-    Target(FILL, TENFOLD, "CPU µs", _MOST, 1.5, NAME),
+    Target(FILL, TENFOLD, "CPU µs", _MOST, 1.3, NAME),
     Target(MEMORY, NAME, "B/gram", _MOST, 300),
     Target(MEMORY, TENFOLD, "B/gram", _MOST, 300),
     Target(SUGGEST, TENFOLD, "server CPU µs", _MOST, 1.3, NAME),

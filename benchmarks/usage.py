@@ -3,32 +3,31 @@
 import os
 import subprocess
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import psutil
 
-from tests.support.server_process import ServerProcess
-
 _INDEX_FOLDER = "querygram-index-"
 
 
-def _family(pid: int) -> list[list[str]]:
-    """The fields after the name in /proc/PID/stat, for a process and all its descendants."""
+def _family(pids: Sequence[int]) -> list[list[str]]:
+    """The fields after the name in /proc/PID/stat, for processes and all their descendants."""
     fields = {}
     for stat in Path("/proc").glob("[0-9]*/stat"):
         try:
             fields[int(stat.parent.name)] = stat.read_text().rpartition(")")[2].split()
         except OSError:  # It has just ended.
             continue
-    family = [pid]
+    family = list(pids)
     for parent in family:
         family.extend(child for child, its in fields.items() if int(its[1]) == parent)
     return [fields[member] for member in family]
 
 
-def cpu_s(pid: int) -> float:
+def cpu_s(pids: Sequence[int]) -> float:
     """User and system time, with that of threads and of children, living or ended."""
-    return sum(int(t) for fields in _family(pid) for t in fields[11:15]) / os.sysconf("SC_CLK_TCK")
+    return sum(int(t) for fields in _family(pids) for t in fields[11:15]) / os.sysconf("SC_CLK_TCK")
 
 
 def memory_mb(pid: int) -> float:
@@ -44,10 +43,10 @@ def memory_mb(pid: int) -> float:
 
 
 class Stopwatch:
-    """Starts when it is made."""
+    """Starts when it is made. `parts` gives the process ids of each thing that it times."""
 
-    def __init__(self, servers: dict[str, ServerProcess | psutil.Process]) -> None:
-        self._before = {name: (server.pid, cpu_s(server.pid)) for name, server in servers.items()}
+    def __init__(self, parts: dict[str, list[int]]) -> None:
+        self._before = {name: (pids, cpu_s(pids)) for name, pids in parts.items()}
         self._start = time.monotonic()
 
     def elapsed_s(self) -> float:
@@ -55,6 +54,6 @@ class Stopwatch:
 
     def cpu_us_each(self, things: float) -> dict[str, float]:
         return {
-            f"{name} CPU µs": (cpu_s(pid) - before) * 1e6 / things
-            for name, (pid, before) in self._before.items()
+            f"{name} CPU µs": (cpu_s(pids) - before) * 1e6 / things
+            for name, (pids, before) in self._before.items()
         }

@@ -5,6 +5,7 @@ import json
 import random
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from urllib.parse import quote_plus
@@ -14,6 +15,7 @@ import numpy as np
 SEARCHES_PER_USER = 4
 # A user, and a query.
 Search = tuple[int, str]
+_quoted = cache(json.dumps)
 
 
 def read_queries(path: Path, encoding: str) -> list[str]:
@@ -59,7 +61,11 @@ class Workload:
 
 def message(user: int, query: str, segment: str | None = None) -> bytes:
     more = f',"segment":"{segment}"' if segment else ""
-    return f'{{"query":{json.dumps(query)},"user":"u{user}"{more}}}'.encode()
+    return f'{{"query":{_quoted(query)},"user":"u{user}"{more}}}'.encode()
+
+
+def key(user: int) -> bytes:
+    return b"u%d" % user
 
 
 def keystrokes(queries: Sequence[str]) -> list[str]:

@@ -25,7 +25,7 @@ def replay(
     arguments = [write_paths(server.directory, route, lookups), str(next(_first_numbers))]
     script = Path(__file__).with_name("replay.lua")
     load = ["-t1", f"-c{CONNECTIONS}", f"-d{max(1, round(seconds))}s", "--timeout=30s"]
-    stopwatch = Stopwatch({"server": server})
+    stopwatch = Stopwatch({"server": [server.pid]})
     output = subprocess.check_output(["wrk", *load, "-s", script, url, "--", *arguments], text=True)
     summary = json.loads(output.splitlines()[-1])
     if summary["errors"]:

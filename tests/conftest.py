@@ -6,6 +6,7 @@ from consumers.embedded.redis_server import embedded_redis
 from stream.index.index import ensure_compiled
 from tests.support.apache_kafka import ApacheKafka
 from tests.support.redis_servers import BINARIES, RedisCluster, RedisServer
+from tests.support.service import settings_in_environment
 
 
 def pytest_collection_modifyitems(items):
@@ -19,9 +20,8 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True, scope="session")
 def _no_settings_from_the_shell():
     with pytest.MonkeyPatch.context() as patch:
-        for name in list(os.environ):
-            if name.startswith("QUERYGRAM_") and not name.startswith("QUERYGRAM_TEST_"):
-                patch.delenv(name)
+        for name in settings_in_environment():
+            patch.delenv(name)
         yield
 
 

@@ -3,9 +3,6 @@
 import secrets
 from contextlib import ExitStack
 
-import httpx
-
-from tests.support.prometheus import totals
 from tests.support.server_process import wait_until
 from tests.support.service import Service, WorkerProcess, produce, querygram
 
@@ -25,8 +22,9 @@ class Deployment(ExitStack):
         if partitions:
             kafka.create_topic(self.topic, partitions, topic_config)
 
-    def worker(self, *flags):
-        return self.enter_context(WorkerProcess(self._folder("worker"), *self.flags, *flags))
+    def worker(self, *flags, wait=True):
+        folder = self._folder("worker")
+        return self.enter_context(WorkerProcess(folder, *self.flags, *flags, wait=wait))
 
     def endpoint(self, *flags):
         folder = self._folder("endpoint")
@@ -45,8 +43,7 @@ class Deployment(ExitStack):
 
 
 def metric(process, name):
-    page = httpx.get(f"{process.url}/metrics", trust_env=False, verify=False).text
-    return totals(page)[name]
+    return process.metrics()[name]
 
 
 def wait_for_top(endpoint, expected, timeout_s=60):

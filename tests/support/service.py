@@ -1,19 +1,28 @@
 """The real `querygram` programs, as child processes."""
 
 import json
+import os
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import httpx
 from confluent_kafka import Producer
 
 from tests.support.ports import HOST, free_port
+from tests.support.prometheus import totals
 from tests.support.server_process import ServerProcess, answers, wait_until
 
 QUERYGRAM = (sys.executable, "-m", "consumers.cli.main")
 TOKEN = "test-token"
+
+
+def settings_in_environment() -> list[str]:
+    """The variables that would reach every program started here."""
+    ours = (name for name in os.environ if name.startswith("QUERYGRAM_"))
+    return [name for name in ours if not name.startswith("QUERYGRAM_TEST_")]
 
 
 def querygram(directory, *arguments, check=True, input=None):
@@ -60,19 +69,41 @@ def by_users(query, users=3, **fields):
     return [{"query": query, "user": f"{query} #{n}", **fields} for n in range(users)]
 
 
-class Service(ServerProcess):
-    """`querygram run`, `demo` or `serve`. Its data folder is in `directory`."""
+class Program(ServerProcess):
+    """A `querygram` command that runs until it is stopped, and answers HTTP on a free port."""
 
-    def __init__(self, directory, *flags, command="run"):
+    def __init__(self, directory, command, port_flag, *flags, wait=True):
         self.port = free_port()
         self.url = f"http://{HOST}:{self.port}"
-        self.token = TOKEN
         self.http = httpx.Client(base_url=self.url, trust_env=False, verify=False, timeout=60)
         super().__init__(
             directory,
-            [*QUERYGRAM, command, "--port", self.port, "--token", TOKEN, *flags],
-            lambda: answers(f"{self.url}/readyz"),
+            [*QUERYGRAM, command, port_flag, self.port, *flags],
+            lambda: not wait or self.is_ready(),
         )
+
+    def is_ready(self) -> bool:
+        return answers(f"{self.url}/readyz")
+
+    def metrics_page(self) -> str:
+        return self.http.get("/metrics").raise_for_status().text
+
+    def metrics(self) -> Counter[str]:
+        return totals(self.metrics_page())
+
+
+class WorkerProcess(Program):
+    def __init__(self, directory: Path, *flags, wait=True):
+        super().__init__(directory, "worker", "--worker-port", *flags, wait=wait)
+
+
+class Service(Program):
+    """`querygram run`, `demo` or `serve`. Its data folder is in `directory`."""
+
+    token = TOKEN
+
+    def __init__(self, directory, *flags, command="run"):
+        super().__init__(directory, command, "--port", "--token", TOKEN, *flags)
 
     def request(self, method, path, *, token=TOKEN, **options):
         headers = {"authorization": f"Bearer {token}"} if token else {}
@@ -128,15 +159,3 @@ class Service(ServerProcess):
 def running(directory, *flags):
     """`querygram run`, without the wait for keystrokes unless the flags say otherwise."""
     return Service(directory, "--settle", "0", *flags)
-
-
-class WorkerProcess(ServerProcess):
-    """`querygram worker`."""
-
-    def __init__(self, directory: Path, *flags, wait=True):
-        self.url = f"http://{HOST}:{(port := free_port())}"
-        super().__init__(
-            directory,
-            [*QUERYGRAM, "worker", "--worker-port", port, *flags],
-            lambda: not wait or answers(f"{self.url}/readyz"),
-        )
