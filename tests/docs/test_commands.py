@@ -26,8 +26,12 @@ def is_skipped(command):
     return any(re.match(rule, command.text) for rule in SKIPPED)
 
 
+def is_run(command):
+    return bool(RUN.match(command.text)) and not is_skipped(command)
+
+
 def steps_to_take(page):
-    return [s for s in steps(page) if isinstance(s, SettingsFile) or not is_skipped(s)]
+    return [step for step in steps(page) if isinstance(step, SettingsFile) or is_run(step)]
 
 
 def case(page):
@@ -46,8 +50,12 @@ def test_a_pages_commands_succeed_and_print_what_it_shows(page, tmp_path):
             if isinstance(step, SettingsFile):
                 terminal.write_settings(step.text)
             else:
-                assert RUN.match(step.text), f"add this to RUN or to SKIPPED: {step.text}"
                 terminal.run(step)
+
+
+def test_every_command_is_run_or_is_skipped_by_a_rule():
+    every = [command for page in PAGES for command in commands(page)]
+    assert [c.text for c in every if not is_run(c) and not is_skipped(c)] == []
 
 
 def test_every_rule_for_skipping_is_needed():
