@@ -18,7 +18,7 @@ from benchmarks.workload import Search, key, message
 Batches = list[tuple[int, Any]]
 STAMPED_BY_BROKER = {"message.timestamp.type": "LogAppendTime"}
 # Longer than `settle` and two writes, so a worker never waits, but within the shortest window.
-_BACKLOG_S = 6
+_BACKLOG_S = 8
 _STEP_S = 0.25
 _PATIENCE_S = 90
 _BATCH_BYTES = 128 * 1024
@@ -30,20 +30,23 @@ _CROWD_AGE_S = 30 * 60
 
 
 class _Feeder:
-    sent = 0
+    def __init__(self) -> None:
+        self.sent = 0
+        # When, and how many had been read.
+        self._progress: deque[tuple[float, int]] = deque(maxlen=round(_BACKLOG_S / _STEP_S))
+        self._advanced_at = time.monotonic()
 
     def send_next(self, count: float) -> None:
         raise NotImplementedError
 
     def keep_busy(self, read: Callable[[], int], backlog: int, until: Callable[[], bool]) -> None:
         """Keeps a few seconds of work, and at least `backlog` searches, ahead of the reader."""
-        progress: deque[tuple[float, int]] = deque(maxlen=round(_BACKLOG_S / _STEP_S))
-        sent_at = advanced_at = time.monotonic() - _STEP_S
+        progress, sent_at = self._progress, time.monotonic() - _STEP_S
         while not until():
             now, done = time.monotonic(), read()
             if progress and done > progress[-1][1]:
-                advanced_at = now
-            elif now - advanced_at > _PATIENCE_S:
+                self._advanced_at = now
+            elif now - self._advanced_at > _PATIENCE_S:
                 raise TimeoutError(f"stuck at {done} of {self.sent} searches")
             progress.append((now, done))
             then, before = progress[0]
@@ -65,6 +68,7 @@ class Feeder(_Feeder):
         searches: Iterable[Search] = (),
         segments: Sequence[str] = (),
     ) -> None:
+        super().__init__()
         self._producer = Producer({"bootstrap.servers": address, **_PRODUCER})
         self._topic = topic
         self._segments = segments
@@ -130,6 +134,7 @@ class BatchFeeder(_Feeder):
     """
 
     def __init__(self, address: str, topic: str, batches: Batches) -> None:
+        super().__init__()
         self._address, self._topic, self._batches = address, topic, cycle(batches)
         self._runner = asyncio.Runner()
         self._due = 0.0

@@ -35,7 +35,6 @@ WITH_ENTITIES = ", with an entity model"
 _BACKLOG_SETTLE_S = 0.05
 _JVM_WARM_UP_S = 20
 _PATIENCE_S = 120
-_STORE_SECONDS = "querygram_store_seconds"
 
 
 class Counting(Protocol):
@@ -66,7 +65,7 @@ def ingest(rig: Rig, *, entities: bool = False) -> None:
         name + WITH_ENTITIES * entities,
         partial(running, "--settle", _BACKLOG_SETTLE_S),
         partial(running, *ours.windows_flag(rig.short_windows_s), topic_config=STAMPED_BY_BROKER),
-        ours.BACKLOG,
+        ours.BACKLOG * rig.workers,
     )
     _time_rows(rig, subject, ["log"] if entities else rig.rows)
 
@@ -162,12 +161,18 @@ def _time_expiring(rig: Rig, subject: Subject) -> Iterator[dict[str, float]]:
         subject.on_short_windows() as system,
         BatchFeeder(rig.kafka.address, system.topic, batches) as feeder,
     ):
-        keep_busy = partial(feeder.keep_busy, system.read, subject.least_backlog)
+
+        def keep_busy(seconds: float) -> None:
+            """Counts rise in large steps, so it ends just after one."""
+            feeder.keep_busy(system.read, subject.least_backlog, after(seconds))
+            done = system.read()
+            feeder.keep_busy(system.read, subject.least_backlog, lambda: system.read() > done)
+
         # Time for the feeder to reach the top rate, for a JVM's compiler, and for expiry to begin.
-        keep_busy(until=after(rig.window_s * 2))
+        keep_busy(rig.window_s * 2)
         for _ in range(rig.runs):
             with _measuring(rig, system) as figures:
-                keep_busy(until=after(rig.seconds * 3))
+                keep_busy(rig.seconds * 3)
             if isinstance(system, ours.Ours):
                 # Putting off expiry, or the index, would be cheaper than the real work.
                 pages = [program.metrics() for program in (*system.workers, system.endpoint)]
@@ -183,7 +188,7 @@ def _measuring(rig: Rig, system: Counting) -> Iterator[dict[str, float]]:
     figures: dict[str, float] = {}
     is_ours = isinstance(system, ours.Ours)
     if is_ours:
-        appended, store_s = system.appended_bytes(), _store_seconds(system)
+        appended, write_s = system.appended_bytes(), _write_seconds(system)
     broker, stopwatch = Stopwatch({"broker": [rig.kafka.pid]}), Stopwatch(system.parts)
     before, own_s = system.read(), time.process_time()
     yield figures
@@ -196,18 +201,18 @@ def _measuring(rig: Rig, system: Counting) -> Iterator[dict[str, float]]:
     if is_ours:
         if rig.append_only:
             figures["appended B/search"] = (system.appended_bytes() - appended) / searches
-        spent_s = _store_seconds(system) - store_s
+        spent_s = _write_seconds(system) - write_s
         figures |= {f"{outcome} share": s / spent_s.total() for outcome, s in spent_s.items()}
         # Dropping searches would be cheaper than counting them.
         figures["counted share"] = system.counted_share()
 
 
-def _store_seconds(system: ours.Ours) -> Counter[str]:
+def _write_seconds(system: ours.Ours) -> Counter[str]:
     """The workers' time on writes, by its outcome."""
     seconds: Counter[str] = Counter()
     for worker in system.workers:
         for family in text_string_to_metric_families(worker.metrics_page()):
             for sample in family.samples:
-                if sample.name == f"{_STORE_SECONDS}_total":
+                if sample.name == "querygram_write_seconds_total":
                     seconds[sample.labels["outcome"]] += sample.value
     return seconds

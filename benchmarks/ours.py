@@ -21,7 +21,8 @@ from tests.support.redis_servers import BINARIES, RedisServer
 from tests.support.server_process import wait_until
 
 NAME = "querygram"
-BACKLOG = 30_000
+# The least that a live feeder keeps ahead of each worker, which gathers large writes when behind.
+BACKLOG = 150_000
 # Parsing the whole page, several times a second, would take CPU from the workers.
 _DEALT_WITH = re.compile(r"^querygram_searches_(?:counted|dropped)_total\S* (\S+)$", re.MULTILINE)
 
