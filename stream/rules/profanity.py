@@ -1,6 +1,5 @@
 """Profanity, by whole word: glin-profanity's list for a language, less our ordinary words."""
 
-import json
 import re
 import tomllib
 from collections.abc import Iterable
@@ -9,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stream.text.folding import base_language
-from stream.text.lexicon import package_file
 from stream.text.phrases import Phrases, parts_of
 from stream.text.tokenizer import Tokenizer
 
@@ -91,8 +89,12 @@ def _parts(text: str, tokenizer: Tokenizer) -> list[str]:
 def _library_list(language: str) -> list[str]:
     if language not in _LIST_NAMES:
         return []
-    path = package_file("glin_profanity", "data", "dictionaries", f"{_LIST_NAMES[language]}.json")
-    listed = json.loads(path.read_bytes())["words"]
+    # Only now, since most commands filter nothing.
+    from glin_profanity import Filter
+
+    # Only its words are wanted. These options leave them as listed, and build no matcher.
+    options = {"normalize_unicode": False, "word_boundaries": False}
+    listed = sorted(Filter({"languages": [_LIST_NAMES[language]], **options}).words)
     return [text for text in listed if not _SPELLED_WITH_SIGNS.search(text)]
 
 

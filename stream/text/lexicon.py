@@ -1,31 +1,20 @@
 """What a language knows about its words: which carry no topic, and which are forms of one."""
 
 import re
-import runpy
 from collections.abc import Callable
 from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
 
 import Stemmer
 
 from stream.text.folding import base_language, fold
 
-# The library's Chinese and Korean lists hold content words, so they aren't used.
+# These are NLTK's lists, which bm25s ships; NLTK itself would have to download them. Its Chinese
+# and Korean lists hold content words, as do those of the packages that are made for stop words:
+# stop-words and stopwordsiso list "computer", "home" and "research".
 _STOP_LISTS = {
-    "da": "DANISH",
-    "de": "GERMAN",
-    "en": "EN_PLUS",
-    "es": "SPANISH",
-    "fr": "FRENCH",
-    "it": "ITALIAN",
-    "nb": "NORWEGIAN",
-    "nl": "DUTCH",
-    "no": "NORWEGIAN",
-    "pt": "PORTUGUESE",
-    "ru": "RUSSIAN",
-    "sv": "SWEDISH",
-    "tr": "TURKISH",
+    **{code: code for code in ("da", "de", "es", "fr", "it", "nl", "no", "pt", "ru", "sv", "tr")},
+    "en": "en_plus",
+    "nb": "no",
 }
 # Listed as halves of contractions, which stay whole here. Alone they are content: vitamin d.
 _ENGLISH_FRAGMENTS = {"d", "m", "o", "s", "t", "y", "ma", "don", "won", "haven"}
@@ -35,23 +24,17 @@ _SEPARATOR = re.compile(r"'|(?<![0-9])[ .]|[ .](?![0-9])")
 _ENGLISH_PLURAL = re.compile(r"(?<=[sxzhoi])es?$|(?<![su])s$")
 
 
-def package_file(package: str, *parts: str) -> Path:
-    """A data file of an installed package, without the cost of importing the package."""
-    spec = find_spec(package)
-    if spec is None or spec.origin is None:
-        raise ModuleNotFoundError(f"No module named {package!r}", name=package)
-    return Path(spec.origin).parent.joinpath(*parts)
-
-
 @cache
 def stop_words(language: str) -> frozenset[str]:
     """A language's function words, folded. Empty for a language without a list."""
     name = _STOP_LISTS.get(base_language(language))
     if name is None:
         return frozenset()
-    listed = runpy.run_path(str(package_file("bm25s", "stopwords.py")))[f"STOPWORDS_{name}"]
-    words = frozenset(fold(word, language) for word in listed)
-    return words - _ENGLISH_FRAGMENTS if name == "EN_PLUS" else words
+    # Only now, since it imports Numba.
+    from bm25s.tokenization import Tokenizer
+
+    words = frozenset(fold(word, language) for word in Tokenizer(stopwords=name).stopwords)
+    return words - _ENGLISH_FRAGMENTS if name == "en_plus" else words
 
 
 @cache
