@@ -124,5 +124,5 @@ async def _clock_warning(store: Store) -> str | None:
 def floor_note(hidden: int, grams: int, floor: int) -> str:
     return (
         f"the floor hides {hidden:,} of {grams:,} grams: each has fewer than {floor} different "
-        "voters (see min_users and count)"
+        "people (see min_users and count)"
     )

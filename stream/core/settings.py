@@ -83,7 +83,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         dict[str, Dialect] | None, _about("The language or syntax of single segments.")
     ] = None
     min_users: Annotated[
-        _Positive | None, _about("The floor: voters that a gram needs to be shown (3).")
+        _Positive | None, _about("The floor: people needed before a text is shown (3).")
     ] = None
 
     settle: Annotated[_Seconds, _about("Seconds within which keystrokes are one search.")] = 2.0

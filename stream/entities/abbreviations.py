@@ -12,7 +12,6 @@ class Definition(NamedTuple):
     """`long form ( short form )`, as places in a sentence."""
 
     sentence: int
-    long_start: int
     long_end: int
     short: tuple[str, ...]
 
@@ -50,7 +49,7 @@ def _definitions(number: int, words: list[str]) -> Iterator[Definition]:
         if 2 <= len(letters) <= _MAX_SHORT_CHARS and any(map(str.isalpha, letters)):
             start = _long_form_start(words, place, letters)
             if start is not None and short[0] not in words[start:place][-1:]:
-                yield Definition(number, start, place, tuple(short))
+                yield Definition(number, place, tuple(short))
 
 
 def _long_form_start(words: list[str], end: int, letters: list[str]) -> int | None:

@@ -38,10 +38,8 @@ def _stemmer(language: str) -> Callable[[str], str]:
 
 
 def _lemmatizer(language: str) -> Callable[[str], str]:
-    try:
-        from simplemma import lemmatize
-    except ImportError:
-        raise QuerygramError("lemmas need an extra: pip install 'querygram[lemmas]'") from None
+    from simplemma import lemmatize
+
     code = base_language(language)
     try:
         lemmatize("a", code)

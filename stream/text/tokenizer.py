@@ -119,23 +119,6 @@ class Tokenizer:
             spaced = runs_on or _wants_space(head, continuation)
         return head + " " * spaced + continuation
 
-    def last_words(self, written: str, words: list[str]) -> tuple[str, str]:
-        """The end of a written gram that holds these, its last folded words, and the gap before it.
-
-        For `tyre 205/55 r16` and `55 r16` they are `/` and `55 r16`. The gap comes first.
-        """
-        spans = word_spans(written)
-        place, left = len(spans), sum(map(len, words))
-        while place and left > 0:
-            place -= 1
-            left -= len(fold_written(written[slice(*spans[place])]))
-        if place == len(spans):
-            return "", ""
-        if left < 0:  # Without its neighbours, an unspaced run may break elsewhere.
-            return "", written[spans[place][0] - left :]
-        start = spans[place][0] - len(gaps_of(written, spans)[place].prefix)
-        return written[spans[place - 1][1] : start] if place else "", written[start:]
-
     def _locate(self, text: str) -> tuple[str, list[tuple[int, int]]]:
         if self.syntax == "expert":
             search = ExpertSearch(text, self.language)

@@ -48,7 +48,7 @@ def test_of_two_overlapping_spans_the_likelier_is_kept():
 
 def test_an_abbreviation_takes_the_type_of_its_long_form():
     text = [["heart", "failure", "(", "hf", ")"], ["hf", "is", "common"]]
-    assert abbreviations(text)[1][0, 1][:3] == (0, 0, 2)
+    assert abbreviations(text)[1][0, 1] == (0, 2, ("hf",))
     assert likeliest(agreed(text, [{(0, 2, "X"): 0.99}, {}])[1], 0.4) == [(0, 1, "X")]
 
 

@@ -116,21 +116,6 @@ def test_html_does_not_hide_personal_data():
     assert holds_personal_data("jane<b>@</b>example.org")
 
 
-@pytest.mark.parametrize(
-    ("written", "words", "end"),
-    [
-        ("tyre 205/55 r16", "55 r16", ("/", "55 r16")),
-        ("50% off", "off", ("% ", "off")),
-        ("under $50", "50", (" ", "$50")),
-        ("joss & main", "joss main", ("", "joss & main")),
-        ("große straße", "strasse", (" ", "straße")),
-        ("北京天气", "气", ("", "气")),
-    ],
-)
-def test_the_last_words_of_a_written_gram(written, words, end):
-    assert PLAIN.last_words(written, words.split()) == end
-
-
 @settings(derandomize=True, max_examples=1500, deadline=None, database=None)
 @given(texts, st.sampled_from(["en", "tr"]))
 def test_whatever_is_shown_reads_back_to_the_same_words(text, language):
