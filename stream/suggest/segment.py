@@ -18,6 +18,7 @@ from stream.index.table import Table
 from stream.suggest import details, labels, models
 from stream.suggest.bindings import (
     TokenizedText,
+    Workspace,
     folded_previous,
     params_of,
     source_of,
@@ -83,7 +84,7 @@ class SegmentLookup:
             query = text.decode()
             given = tokenized(query, self.tokenizer.typed(query), self.tokenizer)
             if given and not (given.how & CUT or query.endswith(_GLUE)):
-                return self._compiled_json(given, previous.decode(), options)
+                return self._compiled_json(space, given, previous.decode())
         query = text.decode()
         return _encode(Suggestions(query, self.suggestions(query, previous.decode(), options)))
 
@@ -114,13 +115,15 @@ class SegmentLookup:
             given.front and self.rule_filter.hidden(close_up(" ".join(typed.words)))
         ):
             return []
-        found = _decode(self._compiled_json(given, previous, options)).suggestions
+        space = workspace()
+        space.use(self._params.get(options) or self._params_for(options))
+        found = _decode(self._compiled_json(space, given, previous)).suggestions
         if given.how & CUT:
             found = [suggestion for suggestion in found if suggestion.source != "fuzzy"]
             for suggestion in found:
                 suggestion.text = given.front + suggestion.text
         if options.explain:
-            details.explain(found, self, workspace(), previous, options)
+            details.explain(found, self, space, previous, options)
         if text.endswith(_GLUE) and text[-2:-1].isalnum():
             glued = text.rpartition(" ")[2].casefold()
             found = [s for s in found if glued in s.text.casefold()]
@@ -189,9 +192,7 @@ class SegmentLookup:
     def _trends(self) -> Trends:
         return Trends(self.live)
 
-    def _compiled_json(self, given: TokenizedText, previous: str, options: Options) -> bytes:
-        space = workspace()
-        space.use(self._params.get(options) or self._params_for(options))
+    def _compiled_json(self, space: Workspace, given: TokenizedText, previous: str) -> bytes:
         before = folded_previous(previous, self.tokenizer) if previous else b""
         return space.run(self.prefilter, given.packed, before, given.how)
 
