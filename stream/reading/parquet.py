@@ -25,7 +25,7 @@ def parquet_rows(source: InputFile) -> Iterator[list[str]]:
         file = ParquetFile(source.file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
         yield _flat(file.schema_arrow.empty_table()).column_names
         for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-            columns = _flat(pa.TableFile.from_batches([batch])).columns
+            columns = _flat(pa.Table.from_batches([batch])).columns
             yield from map(list, zip(*map(_texts, columns), strict=True))
     except (pa.ArrowException, OSError, ValueError, OverflowError):
         raise QuerygramError(
