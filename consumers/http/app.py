@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from litestar import Litestar, Response
+from litestar._kwargs.extractors import create_query_default_dict
 from litestar._parsers import parse_query_string
 from litestar.datastructures import MutableScopeHeaders, State
 from litestar.di import Provide
@@ -58,6 +59,7 @@ def application(resources: Resources) -> ASGIApp:
         await routes(copy, receive, send)
         # Litestar would keep the last thousand, however long, with what people typed.
         parse_query_string.cache_clear()
+        create_query_default_dict.cache_clear()
 
     return app
 
