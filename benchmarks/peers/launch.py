@@ -48,7 +48,7 @@ def _quix() -> list[object]:
 
 
 def _kafka_streams() -> list[object]:
-    jvm = ["-Xms6g", "-Xmx12g", "-XX:+UseParallelGC", "-XX:+UseTransparentHugePages", QUIET]
+    jvm = ["-Xms6g", "-Xmx16g", "-XX:+UseParallelGC", "-XX:+UseTransparentHugePages", QUIET]
     return ["java", *jvm, "-cp", class_path(_HERE / "kafka_streams"), "CountGrams"]
 
 

@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from glin_profanity import Filter
+
 from stream.text.folding import base_language
 from stream.text.phrases import Phrases, parts_of
 from stream.text.tokenizer import Tokenizer
@@ -89,9 +91,6 @@ def _parts(text: str, tokenizer: Tokenizer) -> list[str]:
 def _library_list(language: str) -> list[str]:
     if language not in _LIST_NAMES:
         return []
-    # Only now, since most commands filter nothing.
-    from glin_profanity import Filter
-
     # Only its words are wanted. These options leave them as listed, and build no matcher.
     options = {"normalize_unicode": False, "word_boundaries": False}
     listed = sorted(Filter({"languages": [_LIST_NAMES[language]], **options}).words)

@@ -44,8 +44,8 @@ public class CountGrams {
     if (mode.equals("tumbling")) {
       countSearches(messages, Duration.ofSeconds(windowsS[windowsS.length - 1]));
     } else {
-      // Votes are combined for this long. querygram's index also changes a few times a second.
-      settings.put("commit.interval.ms", Integer.getInteger("commit.interval.ms", 250));
+      // Votes are combined for this long. A second costs about the same, and counts later.
+      settings.put("commit.interval.ms", 250);
       countVoters(builder, messages, mode, windowsS);
     }
     streams = new KafkaStreams(builder.build(), settings);
