@@ -65,7 +65,6 @@ async def answer_requests(
                 lookups.publish_metrics()
                 with suppress(UnavailableError):
                     await picks.save()
-                await posting.drain()
     finally:
         remove_if_orphaned(folder)
 

@@ -72,9 +72,6 @@ class KafkaPosting:
     async def keep(self) -> None:
         """The workers do the rest."""
 
-    async def drain(self) -> None:
-        """Nothing waits here."""
-
     def _send(self, sender: Sender, body: bytes) -> Receipt:
         messages = messages_of(body)
         rows = list(map(message_reader(self._settings, config=self._store.stored.config), messages))
@@ -124,10 +121,6 @@ class InboxPosting:
 
     async def keep(self) -> None:
         await repeat(self._step)
-
-    async def drain(self) -> None:
-        """Posts that are still settling stay in the inbox, for the next process."""
-        await self._counter.stop()
 
     async def _step(self) -> float:
         elapsed_ms = (time.monotonic() - self._stepped_at) * 1000

@@ -29,8 +29,7 @@ def _cycle_after(fetch: Fetch) -> float:
     records = sum(len(piece.records) for piece in slices)
     if records < _BUSY_RECORDS:
         return _SHORTEST_CYCLE_S
-    is_behind = any(piece.end < (piece.latest or 0) for piece in slices)
-    return 0 if is_behind else _BUSY_CYCLE_S
+    return 0 if fetch.is_behind() else _BUSY_CYCLE_S
 
 
 class QuerygramApp(BatchApp):

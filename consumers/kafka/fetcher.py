@@ -43,6 +43,9 @@ class Fetch(NamedTuple):
     assigned: frozenset[TopicPartition]
     slices: dict[TopicPartition, Slice]
 
+    def is_behind(self) -> bool:
+        return any(piece.end < (piece.latest or 0) for piece in self.slices.values())
+
 
 def new_consumer(settings: Settings, **group_options: Any) -> KafkaConsumer:
     return KafkaConsumer(

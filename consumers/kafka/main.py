@@ -20,6 +20,7 @@ from consumers.kafka.worker import Worker
 from consumers.opening import open_store, set_up, voters_of
 from stream.core.errors import QuerygramError
 from stream.core.settings import Settings
+from stream.store import merging
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +54,7 @@ async def _work(settings: Settings, redis_url: str, development_broker: str | No
         longest_s = store.stored.config.windows_s[-1]
         await asyncio.to_thread(admin.create_searches, settings.topics, longest_s)
 
+        await asyncio.to_thread(merging.load)
         worker = Worker(store, settings, voters, admin)
         stack.push_async_callback(worker.sign_off)
         if settings.worker_port:

@@ -58,15 +58,11 @@ class Recount:
         counter = TopicCounter(
             pipeline, topic, frozenset(topic.partitions), settings, voters, DropLog(settings)
         )
-        try:
-            took_s = last_s = float("inf")
-            while took_s > _LAST_PASS_S + settings.settle and took_s <= last_s:
-                started, last_s = time.monotonic(), took_s
-                await self._count_to_the_end(store, counter, on_progress)
-                took_s = time.monotonic() - started
-            await pipeline.drain()
-        finally:
-            await pipeline.abandon()
+        took_s = last_s = float("inf")
+        while took_s > _LAST_PASS_S + settings.settle and took_s <= last_s:
+            started, last_s = time.monotonic(), took_s
+            await self._count_to_the_end(store, counter, on_progress)
+            took_s = time.monotonic() - started
         return sum(buffer.tally.total() for buffer in pipeline.buffers.values())
 
     async def _count_to_the_end(

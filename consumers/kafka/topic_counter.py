@@ -26,6 +26,7 @@ from stream.reading.messages import message_reader
 log = logging.getLogger(__name__)
 
 _SCHEMA_WAIT_S = 0.5
+_MOST_PER_WRITE, _LONGEST_GATHERING_S = 100_000, 2
 
 
 class TopicCounter:
@@ -96,7 +97,17 @@ class TopicCounter:
                     "Kafka deleted %d records of %s before they were counted",
                     *(piece.lost, self.topic.label(partition)),
                 )
-        await self.pipeline.flush()
+        if not self._gathers_more(fetch):
+            await self.pipeline.flush()
+
+    def _gathers_more(self, fetch: Fetch) -> bool:
+        """The more searches a write has, the more of them share each record and page."""
+        waiting = sum(buffer.position - buffer.settled for buffer in self._buffers.values())
+        return (
+            fetch.is_behind()
+            and waiting < _MOST_PER_WRITE
+            and time.monotonic() - self.pipeline.flushed_at < _LONGEST_GATHERING_S
+        )
 
     def _read(self, partition: TopicPartition, records: list[Any], end: int) -> Batch:
         intake = self._intakes[partition]

@@ -83,7 +83,7 @@ class Worker:
             self._problem = str(error)
             if self.counter:
                 metrics.rewinds.inc()
-            await self._leave_place()
+            self.counter = None
             await asyncio.sleep(RETRY_S)
 
     async def keep(self) -> None:
@@ -108,7 +108,7 @@ class Worker:
             await asyncio.sleep(0.02)
 
     async def sign_off(self) -> None:
-        await self._leave_place()
+        self.counter = None
         try:
             await activity.report_worker(self._store.connection, self._name, None)
         except UnavailableError as error:
@@ -123,13 +123,8 @@ class Worker:
             == (self._store.stored.generation, self._store.stored.config)
         )
 
-    async def _leave_place(self) -> None:
-        counter, self.counter = self.counter, None
-        if counter:
-            await counter.pipeline.abandon()
-
     async def _resume(self, partitions: frozenset[TopicPartition]) -> None:
-        await self._leave_place()
+        self.counter = None
         topic = self._topic
         if not partitions or not topic:
             self._lag, self._problem = 0, None

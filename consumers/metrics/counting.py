@@ -16,6 +16,8 @@ for _reason in Reason:
 def observe_written(written: Written) -> None:
     for outcome, messages in written.tally.items():
         (metrics.counted if outcome == COUNTED else metrics.dropped.labels(outcome)).inc(messages)
+    for use, seconds in written.seconds.items():
+        metrics.write_seconds.labels(use).inc(seconds)
     if written.first_arrival_ms:
         metrics.counting_delay.observe(max(0.0, time.time() - written.first_arrival_ms / 1000))
 

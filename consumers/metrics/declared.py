@@ -25,6 +25,11 @@ counting_delay = Histogram(
     "Time from the arrival of a batch's oldest search until it is counted.",
     buckets=_COUNTING_S,
 )
+write_seconds = Counter(
+    "querygram_write_seconds",
+    "Time spent writing votes: usefully, repeated after a lost lease, or waiting for a shard.",
+    ["outcome"],
+)
 lag = _gauge("querygram_consumer_lag", "Messages on this worker's partitions not yet dealt with.")
 rewinds = Counter("querygram_rewinds", "Times a worker went back to the offsets in Redis.")
 records_lost = Counter("querygram_records_lost", "Records that Kafka deleted before we read them.")

@@ -67,6 +67,10 @@ class Entry:
     def __call__(self, *arguments: Any) -> Any:
         return (self._loaded or self.load())(*arguments)
 
+    @property
+    def is_loaded(self) -> bool:
+        return self._loaded is not None
+
     def load(self) -> Callable[..., Any]:
         """The machine code itself, which doesn't check the types of its arguments."""
         if self._loaded is None:
@@ -93,7 +97,7 @@ def entry(*examples: Any, gil: bool = True) -> Callable[[Callable[..., Any]], En
 
 @cache
 def _say_compiling() -> None:
-    log.info("compiling the lookups, which takes up to half a minute, once")
+    log.info("compiling, which takes up to half a minute, once")
 
 
 def new_record(layout: np.dtype[Any]) -> Record:

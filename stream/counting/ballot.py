@@ -9,8 +9,8 @@ from stream.core.search import DEFAULT_SEGMENT, Reason
 from stream.counting.analyzer import Analyzer, Text
 from stream.counting.flood import FloodGuard
 from stream.counting.intake import Accepted
+from stream.store.batches import Votes
 from stream.store.checkpoint import COUNTED, Tally
-from stream.store.portions import Votes
 
 
 class _Box:

@@ -14,8 +14,8 @@ from stream.store.cells import voter_numbers
 from stream.store.keys import stored_name
 from stream.store.shards import Shards
 from stream.store.store import Store, Stored
-from stream.store.votes import Held, as_votes, every_vote
-from stream.store.writer import Writer, prepare
+from stream.store.votes import Held, every_vote
+from stream.store.writer import Writer, rounds_of
 from stream.text.tokenizer import Tokenizer
 
 _CLOSED = "closed"
@@ -41,7 +41,7 @@ async def hand_over(store: Store) -> None:
             checkpoints = (await old.checkpoints()).items()
             own = {source: c for source, c in checkpoints if source not in stored.recounted}
             async with Writer(live, {}) as writer:
-                await writer.send(prepare(as_votes([]), own))
+                await writer.send([], own)
         await old.set_mark(_CLOSED, "1", processes)
 
 
@@ -70,7 +70,7 @@ async def carry_over(
                 if name in spelt:
                     kept &= (held.grams != place) | ~np.isin(voter_numbers(held.cells), spelt[name])
             alive = Held(held.names, held.grams[kept], held.cells[kept])
-            await writer.send(prepare(alive.renamed(new_names), {}))
+            await writer.send(rounds_of(alive.renamed(new_names)))
 
 
 class _Translation:

@@ -20,7 +20,7 @@ from stream.store.lease import Lease
 from stream.store.shards import Shards
 from stream.store.store import Store
 from stream.store.votes import Vote, as_numbers, as_votes, erase, every_vote, move_votes
-from stream.store.writer import FencedError, Writer, prepare
+from stream.store.writer import FencedError, Writer, rounds_of
 from stream.text.tokenizer import Tokenizer
 
 _MARK = "forgotten"
@@ -139,7 +139,7 @@ async def _cast(shards: Shards, votes: list[Vote]) -> None:
         # Any rule that moves the fence is dealt with after this one, and covers these votes too.
         with suppress(FencedError):
             async with Writer(shards, {}) as writer:
-                return await writer.send(prepare(as_votes(votes), {}))
+                return await writer.send(rounds_of(as_votes(votes)))
 
 
 def _matcher(rules: list[Rule], config: CountConfig) -> Callable[[str], bool]:

@@ -117,7 +117,6 @@ async def _count_again(
                 Batch(_decode_part(zlib.decompress(part[1])), Counter(), 0)
             )
             await pipeline.flush(everything=True)
-        await pipeline.drain()
         await activity.add_file(pipeline.shards, key, kept.file)
         await pipeline.shards.set_mark(_MARK + key, kept.copy.id, processes)
     except IncompleteError as error:
@@ -125,7 +124,7 @@ async def _count_again(
         if await _drop(store, key, kept):
             log.error("the file %r can't be restored (%s): load it again", kept.file.name, error)
     finally:
-        await pipeline.abandon()
+        await pipeline.close()
 
 
 async def _drop(store: Store, key: str, kept: KeptFile) -> bool:

@@ -105,7 +105,6 @@ async def load_rows(
             on_piece()
             await asyncio.sleep(0)
         await pipeline.flush(everything=True)
-        await pipeline.drain()
     finally:
-        await pipeline.abandon()
+        await pipeline.close()
     return buffer.checkpoint()

@@ -7,7 +7,7 @@ from stream.store.keys import gram_and_segment, stored_name
 from stream.store.lease import Lease
 from stream.store.shards import Shards
 from stream.store.votes import erase, every_vote
-from stream.store.writer import FencedError, Writer, prepare
+from stream.store.writer import FencedError, Writer, rounds_of
 from stream.text.renaming import renamed_grams
 
 # Kept on each shard, so that a restored snapshot is migrated again.
@@ -34,9 +34,7 @@ async def _rename(shards: Shards) -> None:
             changed = {n: new for n in held.names if n not in (new := _new_names(n))}
             outdated += changed
             if changed:
-                await writer.send(
-                    prepare(held.renamed([changed.get(n, []) for n in held.names]), {})
-                )
+                await writer.send(rounds_of(held.renamed([changed.get(n, []) for n in held.names])))
     if outdated:
         await erase(shards, outdated)
     await shards.set_mark(_MARK, _FOLDING, processes)

@@ -3,7 +3,8 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import NamedTuple, Self
 
 from stream.core.errors import UnavailableError
@@ -16,10 +17,9 @@ from stream.counting.segments import Segments
 from stream.counting.source_buffer import Batch, SourceBuffer
 from stream.store.checkpoint import Checkpoint, Tally
 from stream.store.store import Store, Stored
-from stream.store.writer import Call, FencedError, Writer, prepare
+from stream.store.writer import FencedError, Outcome, Rounds, Writer, rounds_of
 
-# Work is cut into pieces of this many searches. The pauses between them let the event loop keep
-# sending the previous votes, so that Redis and Python work at the same time.
+# Work is cut into pieces of this many searches. The pauses between them let other tasks run.
 PIECE = 1_000
 # With nothing to write, an empty write still finds out whether Redis has lost anything.
 _CHECK_EVERY_S = 1.0
@@ -29,19 +29,13 @@ class Written(NamedTuple):
     tally: Tally
     # When the oldest of its messages arrived, or 0.
     first_arrival_ms: int
+    # The time that writing them took.
+    seconds: Mapping[Outcome, float] = {}
 
 
 class ReplacedError(UnavailableError):
     def __init__(self) -> None:
         super().__init__("`reset` or `rebuild` replaced the counts meanwhile")
-
-
-class _Write(NamedTuple):
-    searches: list[Accepted]
-    # The store's rules as they were when its calls were made.
-    rules: object
-    calls: list[list[Call]]
-    checkpoints: dict[str, Checkpoint]
 
 
 class Pipeline:
@@ -71,6 +65,7 @@ class Pipeline:
         # Whether searches older than the longest window are moved into it.
         self.keeps_old = False
         self.caps_floods = True
+        self.flushed_at = 0.0
         self._store = store
         self._analyzer = analyzer
         self._rules: object = None
@@ -79,8 +74,6 @@ class Pipeline:
         # A source that starts where `reset` left off has nothing before it in Redis.
         needed = {s: 0 if at == stored.starts.get(s) else at for s, at in self.saved.items()}
         self._writer = Writer(self.shards, needed if resumable else {})
-        self._sending: asyncio.Task[None] | None = None
-        self._sent_at = 0.0
         self._segments = Segments(self.shards)
 
     @classmethod
@@ -106,16 +99,14 @@ class Pipeline:
         return cls(store, stored, analyzer, settle_s, checkpoints, on_written=on_written)
 
     async def flush(self, everything: bool = False) -> None:
-        """Start writing the searches that have settled, once the write before has ended."""
-        if self._sending and self._sending.done():
-            await self.drain()
+        """Write the searches that have settled."""
         if not self._writer.is_open:
             await self._pass_fence()
         released = {
             source: list(buffer.release(everything)) for source, buffer in self.buffers.items()
         }
         released = {source: batches for source, batches in released.items() if batches}
-        if not (released or everything) and time.monotonic() - self._sent_at < _CHECK_EVERY_S:
+        if not (released or everything) and time.monotonic() - self.flushed_at < _CHECK_EVERY_S:
             return
 
         # 1. Turn searches into votes. A crash here loses nothing: no checkpoint has moved.
@@ -123,24 +114,17 @@ class Pipeline:
         ballot, written = await self._fill_ballot(released)
         if self.keep:
             await self.keep(ballot.counted)
-        write = await self._prepare(
-            ballot, rules, {source: self.buffers[source].checkpoint() for source in released}
-        )
         # 2. Send them, and then the checkpoints. A crash in between only has them cast again.
-        await self.drain()
-        self._sent_at = time.monotonic()
-        self._sending = asyncio.create_task(self._send(write, written))
+        checkpoints = {source: self.buffers[source].checkpoint() for source in released}
+        await self._send(ballot, rules, checkpoints if self._resumable else {})
+        self.saved.update({source: c.offset for source, c in checkpoints.items()})
+        self.flushed_at = time.monotonic()
+        self._on_written(written._replace(seconds=self._writer.take_seconds()))
 
-    async def drain(self) -> None:
-        """Wait for the write that is under way."""
-        sending, self._sending = self._sending, None
-        if sending:
-            await sending
-
-    async def abandon(self) -> None:
-        await asyncio.gather(self.drain(), return_exceptions=True)
-        if not self._resumable:
-            await asyncio.gather(self._writer.close(), return_exceptions=True)
+    async def close(self) -> None:
+        """Needed for one that isn't resumable."""
+        with suppress(UnavailableError):
+            await self._writer.close()
 
     async def _pass_fence(self) -> None:
         await self._writer.open()
@@ -179,9 +163,7 @@ class Pipeline:
         arrivals = [batch.first_arrival_ms for batch, _ in batches if batch.first_arrival_ms]
         return ballot, Written(total, min(arrivals, default=0))
 
-    async def _prepare(
-        self, ballot: Ballot, rules: object, checkpoints: dict[str, Checkpoint]
-    ) -> _Write:
+    def _rounds(self, ballot: Ballot) -> Rounds:
         votes, picks = ballot.votes(), ballot.picks()
         now_ms, earliest_ms = self._store.clock_ms(), self._oldest_ms() + 1
         for own in (votes.times_ms, picks.times_ms):
@@ -190,23 +172,18 @@ class Pipeline:
             # These were read while this machine's clock was ahead.
             if own and max(own) > now_ms + AHEAD_OF_NOW_MS:
                 own[:] = [min(time_ms, now_ms) for time_ms in own]
-        to_save = checkpoints if self._resumable else {}
-        calls = await asyncio.to_thread(prepare, votes, to_save, picks, self._store.stored.floor)
-        return _Write(ballot.counted, rules, calls, checkpoints)
+        return rounds_of(votes, picks, self._store.stored.floor)
 
-    async def _send(self, write: _Write, written: Written) -> None:
+    async def _send(
+        self, ballot: Ballot, rules: object, checkpoints: dict[str, Checkpoint]
+    ) -> None:
+        """`rules` are the store's as they were when the ballot was filled."""
         while True:
-            if write.rules is not self._store.rules:
-                rules = self._follow_rules()
-                segments = {search.segment for search in write.searches}
-                ballot = Ballot(self._analyzer, segments, self._oldest_ms())
-                ballot.add(write.searches, None, Counter())
-                write = await self._prepare(ballot, rules, write.checkpoints)
-                continue
+            if rules is not self._store.rules:
+                rules, searches = self._follow_rules(), ballot.counted
+                ballot = Ballot(self._analyzer, {s.segment for s in searches}, self._oldest_ms())
+                ballot.add(searches, None, Counter())
             try:
-                await self._writer.send(write.calls)
-                break
+                return await self._writer.send(self._rounds(ballot), checkpoints)
             except FencedError:
                 await self._pass_fence()
-        self.saved.update({source: c.offset for source, c in write.checkpoints.items()})
-        self._on_written(written)

@@ -71,25 +71,23 @@ class PostCounter:
         except BaseException:
             # Posts will be read again, and must not be charged twice.
             self._flood = None
-            await self.stop()
+            self._stop()
             raise
 
-    async def stop(self) -> None:
-        if self._pipeline:
-            await self._pipeline.abandon()
+    def _stop(self) -> None:
         self._source, self._pipeline = "", None
 
     async def _step(self, elapsed_ms: float) -> bool:
         pipeline, source = self._pipeline, self._source
         if pipeline and pipeline.stored.generation != self._store.stored.generation:
-            await self.stop()
+            self._stop()
             return True
         offsets = (
             (pipeline.saved[source], pipeline.buffers[source].position) if pipeline else (0, 0)
         )
         taken = await self._inbox.take(source, *offsets)
         if taken is None:
-            await self.stop()
+            self._stop()
             return False
         if not pipeline or taken.source != source:
             await self._resume(taken.source)
@@ -106,7 +104,7 @@ class PostCounter:
         return buffer.position < taken.end
 
     async def _resume(self, source: str) -> None:
-        await self.stop()
+        self._stop()
         stored = self._store.stored
         if not self._analyzer or self._config != stored.config:
             self._analyzer, self._config = (

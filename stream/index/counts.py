@@ -1,92 +1,153 @@
 """The live counts of all segments, in one table, kept by whoever builds the index."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
+from stream.core.compiling import Array
 from stream.core.count_config import CountConfig
-from stream.core.floor import at_floor
 from stream.core.gram import Numbers
-from stream.index.layout import SCOPE_END
 from stream.index.rows import row_maker, scope_of
 from stream.index.table import Allocate, Table, joined, private_memory
-from stream.store.cells import NEVER, measure
-from stream.store.keys import SEGMENT_MARK, gram_and_segment
-from stream.store.shards import Found
+from stream.store.cells import NEVER
+from stream.store.keys import gram_and_segment
+from stream.store.measuring import Counted
 
-# Changes are merged at the latest when this many wait, or a tenth of the table.
-_MOST_WAITING = 20_000
+# New grams are merged at the latest when this many wait, or a twentieth of the table.
+_MOST_WAITING = 10_000
 
 
 class LiveCounts:
-    """The views are the windows, and then their blend."""
+    """The views are the windows, and then their blend.
+
+    Most changes are to grams that have their rows already, and take no Python for each.
+    """
+
+    changed: bool
+    _earliest: Array
+    _new_count: int
 
     def __init__(self, config: CountConfig, floor: int) -> None:
         self._config, self._floor = config, floor
-        windows = len(config.windows_s)
+        self._windows = windows = len(config.windows_s)
         self.table = Table.empty(windows + 1, windows, floor)
         # Shorter windows get a bonus in the blend, so that what is rising ranks higher.
         self._bonuses = np.array(
             [round((config.windows_s[-1] / s) ** (1 / 3)) for s in config.windows_s]
         )
-        # For each window and row, the oldest tick that counts: NEVER - 1 in a row that follows
-        # from another. The gram must be counted again when that tick leaves the window.
+        # For each row, its gram's own row. A gram has others that let it be found in other ways.
+        self._owners = np.zeros(0, np.int32)
+        # For each window and own row, the oldest tick that counts. The gram must be counted again
+        # when that tick leaves the window.
         self._oldest = np.zeros((windows, 0), np.uint32)
-        self._earliest = [NEVER] * windows
-        self._forget_waiting()
-
-    @property
-    def changed(self) -> bool:
-        return bool(self._waiting)
-
-    def take(self, found: Found) -> None:
-        if found.names:
-            self.put(found.names, *measure(found.records, found.horizons))
+        self._forget_changes()
 
     def put(self, names: Sequence[str], counts: Numbers, oldest: Numbers) -> None:
-        """Set grams' counts, by stored name. Those under the floor are removed."""
-        self._columns.append(np.vstack([counts * at_floor(names, counts, self._floor), oldest]))
-        waiting, segment = self._waiting, None
-        for number, name in enumerate(names, self._grams_waiting):
-            gram, its_segment = gram_and_segment(name)
+        """As `take`, from a row of counts and of oldest ticks for each window."""
+        self.take(Counted(joined(names), np.vstack([counts, oldest]).T.astype(np.uint32)))
+
+    def take(self, counted: Counted) -> None:
+        """Set grams' counts. Those under the floor are removed."""
+        rows, numbers = self.table.rows_named(counted.names), counted.numbers
+        is_known = rows >= 0
+        if is_known.any():
+            own, ticks = rows[is_known], numbers[is_known, self._windows :].T
+            self._recounted.append((own, numbers[is_known, : self._windows]))
+            self._oldest[:, own] = ticks
+            self._earliest = np.minimum(self._earliest, ticks.min(axis=1))
+        if not is_known.all():
+            names = compress(counted.names.split(b"\0"), (~is_known).tolist())
+            places = range(self._new_count, self._new_count + len(rows) - is_known.sum())
+            self._new.update(zip(names, places, strict=True))
+            self._new_numbers.append(numbers[~is_known])
+            self._new_count = places.stop
+            if len(self._new) > max(_MOST_WAITING, self.table.sizes.rows // 20):
+                self.merge()
+        self.changed |= bool(len(rows))
+
+    def due(self, horizons: list[int]) -> list[bytes]:
+        """The stored names of the grams that have lost a vote from a window."""
+        ticks, names = np.array(horizons, np.uint32), []
+        if (self._earliest < ticks).any():
+            rows = np.flatnonzero((self._oldest < ticks[:, None]).any(axis=0))
+            names = self.table.names_of(rows)
+        if self._new:
+            is_due = (self._numbers_of_new()[:, self._windows :] < ticks).sum(axis=1)
+            names += compress(self._new, is_due.tolist())
+        return names
+
+    def merge(self, allocate: Allocate = private_memory) -> Table:
+        old = self.table
+        added, added_owners, added_oldest = self._rows_of_new()
+        rows, counts = self._rows_recounted()
+        changes, sources = old.changes_with(rows, self._weights(counts), added)
+        self.table, origins = old.merged(changes, allocate)
+
+        # Each row's place among the old rows and then the added ones.
+        changed = np.flatnonzero(origins < 0)
+        origins[changed] = np.where(sources < 0, old.sizes.rows + ~sources, sources)[
+            ~origins[changed]
+        ]
+        moved = np.empty(old.sizes.rows + added.sizes.rows, np.int32)
+        moved[origins] = np.arange(len(origins), dtype=np.int32)
+        owners = np.concatenate([self._owners, added_owners + old.sizes.rows])
+        self._owners = moved.take(owners.take(origins))
+        self._oldest = np.hstack([self._oldest, added_oldest]).take(origins, axis=1)
+        self._forget_changes()
+        return self.table
+
+    def _rows_recounted(self) -> tuple[Array, Array]:
+        """All the rows of the grams that have new counts, and those counts."""
+        if not self._recounted:
+            return self._owners[:0], np.zeros((0, self._windows), np.uint32)
+        own, counts = map(np.concatenate, zip(*self._recounted, strict=True))
+        latest = np.full(len(self._owners), -1, np.int32)
+        latest[own] = np.arange(len(own))
+        latest = latest.take(self._owners)
+        rows = np.flatnonzero(latest >= 0)
+        return rows, counts.take(latest[rows], axis=0)
+
+    def _rows_of_new(self) -> tuple[Table, Array, Array]:
+        """A table of the rows that new grams take, with each one's owner and oldest ticks."""
+        numbers = self._numbers_of_new()
+        is_shown = numbers[:, self._windows - 1] >= self._floor
+        # For each key: its gram's place in `numbers`, its traits, and whether it is the gram's own.
+        found: dict[str, tuple[int, int, bool]] = {}
+        segment = None
+        for number, name in compress(enumerate(self._new), is_shown.tolist()):
+            gram, its_segment = gram_and_segment(name.decode())
             if its_segment != segment:
                 segment = its_segment
                 rows, scope = row_maker(self._config.language_of(segment)).rows, scope_of(segment)
             for key, traits in rows(gram, scope):
-                waiting[key] = number, traits, key == scope + gram
-        self._grams_waiting += len(names)
-        if len(waiting) > max(_MOST_WAITING, self.table.sizes.rows // 10):
-            self.merge()
+                found[key] = number, traits, key == scope + gram
+        keys = sorted(found)
+        grams, traits_, is_own = np.array(list(map(found.get, keys)), np.int64).reshape(-1, 3).T
+        own_rows = np.empty(len(numbers), np.int32)
+        own_rows[grams[is_own > 0]] = np.flatnonzero(is_own)
+        counts, oldest = np.split(numbers[grams], 2, axis=1)
+        table = self.table.changes(joined(keys), self._weights(counts), traits_)
+        return table, own_rows[grams], np.where(is_own, oldest.T, np.uint32(NEVER))
 
-    def merge(self, allocate: Allocate = private_memory) -> Table:
-        keys = sorted(self._waiting)
-        about = np.array(list(map(self._waiting.__getitem__, keys)), np.int64).reshape(-1, 3)
-        counts, oldest = np.split(np.hstack(self._columns)[:, about[:, 0]], 2)
-        blend = self._bonuses @ np.where(counts >= self._floor, counts, 0)
-        changes = self.table.changes(joined(keys), np.vstack([counts, blend]), about[:, 1])
-        self.table, origins = self.table.merged(changes, allocate)
-        oldest = np.where(about[:, 2], oldest.clip(max=NEVER - 1), NEVER - 1).astype(np.uint32)
-        changed = np.flatnonzero(origins < 0)
-        kept = self._oldest if self._oldest.size else np.zeros((len(oldest), 1), np.uint32)
-        self._oldest = kept.take(origins, axis=1, mode="clip")
-        self._oldest[:, changed] = oldest[:, ~origins[changed]]
-        self._earliest = self._oldest.min(axis=1, initial=NEVER - 1).tolist()
-        self._forget_waiting()
-        return self.table
+    def _numbers_of_new(self) -> Array:
+        latest = np.fromiter(self._new.values(), np.int64, len(self._new))
+        return np.concatenate(self._new_numbers).take(latest, axis=0)
 
-    def due(self, horizons: list[int]) -> list[str]:
-        """The stored names of the merged grams that have lost a vote from a window."""
-        slid = [w for w, horizon in enumerate(horizons) if self._earliest[w] < horizon]
-        names = []
-        for row in {
-            r for w in slid for r in np.flatnonzero(self._oldest[w] < horizons[w]).tolist()
-        }:
-            segment, _, gram = self.table.key(row).partition(SCOPE_END)
-            names.append(f"{gram}{SEGMENT_MARK}{segment}" if segment else gram)
-        return names
+    def _weights(self, counts: Array) -> Array:
+        """A row for each view, from a row of counts for each gram."""
+        by_window = counts.T.astype(np.int64, order="C")
+        is_shown = by_window >= self._floor
+        blend = (self._bonuses[:, None] * by_window * is_shown).sum(axis=0)
+        weights: Array = np.vstack([by_window, blend]) * is_shown[-1]
+        return weights
 
-    def _forget_waiting(self) -> None:
-        # For each key: its gram's column, its traits, and whether it is the gram's own.
-        self._waiting: dict[str, tuple[int, int, bool]] = {}
-        self._columns = [np.zeros((2 * len(self._bonuses), 0), np.int64)]
-        self._grams_waiting = 0
+    def _forget_changes(self) -> None:
+        self.changed = False
+        self._earliest = self._oldest.min(axis=1, initial=NEVER)
+        # Own rows, and their counts. A later pair overrules an earlier one.
+        self._recounted: list[tuple[Array, Array]] = []
+        # The grams that have no row, each with the place of its latest numbers.
+        self._new: dict[bytes, int] = {}
+        self._new_numbers: list[Array] = [np.zeros((0, 2 * self._windows), np.uint32)]
+        self._new_count = 0

@@ -15,12 +15,13 @@ from stream.index.seeded import Seeded
 from stream.index.table import Table, private_memory, segments_in
 from stream.rules.filter import RuleFilter
 from stream.rules.rule import Rule
-from stream.store.keys import SHARDS, shard_numbers, stored_name
-from stream.store.shards import Found
+from stream.store.feed import Feed
+from stream.store.keys import stored_name
+from stream.store.measuring import Counted, measure
 from stream.store.store import Store
 from stream.text.tokenizer import Tokenizer
 
-_READERS, _NAMES_PER_READ = 2, 2_000
+_NAMES_PER_READ = 16_000
 
 
 class Follower:
@@ -28,46 +29,36 @@ class Follower:
         self.config, self.shards = store.stored.config, store.shards
         self.floor = store.floor_under(settings)
         self.counts = LiveCounts(self.config, self.floor)
-        # Whether some changes can no longer be told, so that all must be loaded again.
-        self.is_broken = False
+        self._feed = Feed(self.shards, self.floor)
         self._rules: Mapping[str, Rule] = store.rules
-        self._cursors: list[bytes] = []
-        # However often a gram has changed, its record is read once.
-        self._changed: set[str] = set()
+        self._changes: list[Counted] = []
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether some changes can no longer be told, so that all must be loaded again."""
+        return self._feed.is_broken
 
     async def subscribe_and_load(self) -> None:
-        """Records are read whole, so a change during the load can simply be read after it."""
-        self._cursors = await self.shards.subscribe(self.floor)
+        """Counts come whole, so a change during the load can simply be taken after it."""
+        await self._feed.start()
         await self.load()
 
     async def load(self) -> None:
         async for found in self.shards.scan(self.floor):
-            self.counts.take(found)
+            self.counts.take(measure(*found))
 
     async def read_feed(self) -> None:
-        while self._cursors and not self.is_broken:
-            changes = await self.shards.changes(self._cursors, self.floor)
-            if changes is None:
-                self.is_broken = True
-                return
-            self._cursors = changes.cursors
-            self._changed.update(*changes.names)
-            if not changes.more:
-                return
+        changes = await self._feed.read()
+        self._changes += changes
 
     async def recount(self) -> None:
-        """Count the grams that have changed, or whose windows have slid."""
-        self._changed.update(self.counts.due(await self.shards.horizons()))
-        names = list(self._changed)
-        # A busy Redis sends each connection only 64 kB in a turn, so several read at once.
-        for at in range(0, len(names), _READERS * _NAMES_PER_READ):
-            shares = (
-                names[at + n : at + _READERS * _NAMES_PER_READ : _READERS] for n in range(_READERS)
-            )
-            few = [names] if len(names) <= _NAMES_PER_READ else filter(None, shares)
-            for found in await asyncio.gather(*map(self._read, few)):
-                self.counts.take(found)
-        self._changed = set()
+        """Take the changes that have been read, and count the grams whose windows have slid."""
+        changes, self._changes = self._changes, []
+        for counted in changes:
+            self.counts.take(counted)
+        names = self.counts.due(await self.shards.horizons())
+        for at in range(0, len(names), _NAMES_PER_READ):
+            self.counts.take(measure(*await self.shards.read(names[at : at + _NAMES_PER_READ])))
 
     def hide_forgotten(self, rules: Mapping[str, Rule]) -> bool:
         """Whether new rules have taken anything out. The counts must then be loaded again."""
@@ -84,7 +75,7 @@ class Follower:
         if names:
             none = np.zeros((len(self.config.windows_s), len(names)), np.int64)
             self.counts.put(names, none, none)
-            self.is_broken = True
+            self._feed.is_broken = True
         return bool(names)
 
     async def non_words(self, seeds: dict[str, Seeded]) -> dict[str, list[str]]:
@@ -101,8 +92,10 @@ class Follower:
             segment: {gram for search, longer in own.items() for gram in (search, *longer)}
             for segment, own in searches.items()
         }
-        read = await self._read([stored_name(g, s) for s, own in grams.items() for g in own])
-        records = dict(zip(read.names, read.records, strict=True))
+        read = await self.shards.read(
+            [stored_name(g, s).encode() for s, own in grams.items() for g in own]
+        )
+        records = dict(zip(map(bytes.decode, read.names), read.records, strict=True))
 
         def words_of(segment: str) -> list[str]:
             live, own = (
@@ -115,9 +108,3 @@ class Follower:
             return sorted(halves | known_slips(live, seeded, self.config.language_of(segment)))
 
         return await asyncio.to_thread(lambda: {s: own for s in lives if (own := words_of(s))})
-
-    async def _read(self, names: list[str]) -> Found:
-        by_shard: list[list[str]] = [[] for _ in range(SHARDS)]
-        for name, shard in zip(names, shard_numbers(names), strict=True):
-            by_shard[shard].append(name)
-        return await self.shards.read(by_shard)

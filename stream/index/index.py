@@ -11,6 +11,7 @@ from stream.index.seeded import Seeded
 from stream.index.table import Table, segments_in
 from stream.rules.filter import RuleFilter
 from stream.rules.rule import Rule
+from stream.store import merging
 from stream.suggest.prefilter import Prefilter
 from stream.suggest.segment import SegmentLookup
 from stream.text.tokenizer import Tokenizer
@@ -95,9 +96,10 @@ class Index:
 
 
 def ensure_compiled() -> None:
-    """Compile all that the builder and the lookups need, or load it if that was done before.
+    """Compile all that writes, the builder and lookups need, or load it if that was done before.
 
     Importing this module has declared every entry.
     """
+    merging.load()
     for entry in ENTRIES:
         entry.load()

@@ -12,15 +12,14 @@ from stream.store.seeds import SeedInfo, list_seeds, read_seed
 from stream.store.store import Store
 
 
-async def load_index(store: Store, settings: Settings, *, for_lookups: bool = True) -> Index:
-    """Reports need only the live counts."""
+async def load_index(store: Store, settings: Settings) -> Index:
     follower = Follower(store, settings)
     await follower.load()
     table, seeds = follower.counts.merge(), {}
     for segment, infos in groupby(await list_seeds(store.connection), lambda info: info.segment):
-        seeds[segment] = await load_seeds(store, list(infos) if for_lookups else [], follower.floor)
+        seeds[segment] = await load_seeds(store, list(infos), follower.floor)
     rule_filters = RuleFilters(follower.config, list(store.rules.values()), settings)
-    non_words = await follower.non_words(seeds) if for_lookups else {}
+    non_words = await follower.non_words(seeds)
     return Index(table, seeds, non_words, rule_filters)
 
 
@@ -30,7 +29,7 @@ async def load_seeds(store: Store, infos: list[SeedInfo], floor: int) -> Seeded:
         store.stored.config,
         [await read_seed(store.connection, info) for info in infos],
     )
-    language = config.language_of(infos[0].segment) if infos else config.language
+    language = config.language_of(infos[0].segment)
 
     def prepare() -> Seeded:
         seeds = [read_stored(packed.pop(), language) for _ in infos]

@@ -128,4 +128,4 @@ def half_words(
 
 def _votes(record: bytes) -> dict[tuple[int, int], int]:
     cells = np.frombuffer(record, CELL).tolist()
-    return {(start, end): tick for tick, start, end in cells} if cells[0][0] else {}
+    return {(start, end): tick for tick, start, end in cells} if cells and cells[0][0] else {}

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from stream.core.compiling import Array, Record, compiled, eight_bytes, entry, int64
+from stream.core.compiling import Array, Record, compiled, copy_bytes, eight_bytes, entry, int64
 from stream.index.layout import (
     A_TABLE,
     BLOCK,
     PREDECESSORS,
+    SCOPE_END,
     facts,
     peaks,
     starts,
@@ -17,6 +18,7 @@ from stream.index.layout import (
 
 # A peak is a weight above a row, which counts down: of equal weights, the first text is higher.
 LAST_ROW = 0xFFFF_FFFF
+_SCOPE_END = ord(SCOPE_END)
 _ROWS = np.zeros(1, np.int64)
 
 
@@ -163,3 +165,38 @@ def locate(table: Record, others: Record, places: Array, found: Array) -> None:
         low, high = narrow(table, low, table.rows, 0, others, start, end)
         places[other] = low
         found[other] = low < high and text(table)[starts(table)[low] + end - start] == 0
+
+
+@entry(A_TABLE, A_TABLE, _ROWS, gil=False)
+def find_named(table: Record, names: Record, rows: Array) -> None:
+    """A stored name has its segment after SCOPE_END, where a key has it before."""
+    end = int64(-1)
+    default_low, default_high = narrow_by(table, int64(0), table.rows, int64(0), _SCOPE_END)
+    for number in range(len(rows)):
+        start = mark = end + 1
+        while text(names)[mark] and text(names)[mark] != _SCOPE_END:
+            mark += 1
+        end, low, high = mark, default_low, default_high
+        while text(names)[end]:
+            end += 1
+        if mark < end:
+            low, high = narrow(table, 0, table.rows, 0, names, mark + 1, end)
+            low, high = narrow_by(table, low, high, end - mark - 1, _SCOPE_END)
+        rows[number] = find(table, low, high, max(1, end - mark), names, start, mark)
+
+
+@entry(A_TABLE, _ROWS, np.zeros(1, np.uint8), gil=False)
+def put_names(table: Record, rows: Array, names: Array) -> int:
+    """The rows' stored names, each with a zero byte after it. Returns their size."""
+    at = int64(0)
+    for row in rows:
+        start, end = int64(starts(table)[row]), int64(starts(table)[row + 1]) - 1
+        mark = start
+        while text(table)[mark] != _SCOPE_END:
+            mark += 1
+        at = copy_bytes(names, at, text(table), mark + 1, end - mark - 1)
+        if start < mark:
+            names[at] = _SCOPE_END
+            at = copy_bytes(names, at + 1, text(table), start, mark - start)
+        names[at], at = 0, at + 1
+    return at

@@ -86,6 +86,24 @@ class Table:
         made.weights[:], made.facts[:, TRAITS] = np.minimum(weights, HEAVIEST), traits
         return made
 
+    def changes_with(self, rows: Array, weights: Array, added: "Table") -> tuple["Table", Array]:
+        """Changes that give some rows new weights, beside other changes, which overrule them.
+
+        Also gives each one's origin: one of the rows, or the complement of one of `added`.
+        """
+        places, found = np.empty((2, added.sizes.rows), np.int64)
+        search.locate(self.record, added.record, places, found)
+        if found.any():
+            kept = ~np.isin(rows, places[found > 0])
+            rows, weights = rows[kept], weights[:, kept]
+        others = ~np.arange(added.sizes.rows)
+        origins = np.insert(rows.astype(np.int32), rows.searchsorted(places), others)
+        size = int((self.starts[rows + 1] - self.starts[rows]).sum()) + added.sizes.text_bytes
+        made = Table.blank(self.sizes._replace(rows=len(origins), text_bytes=size))
+        filling.copy_rows(made.record, self.record, added.record, origins)
+        made.weights[:, origins >= 0] = np.minimum(weights, HEAVIEST)
+        return made, origins
+
     def merged(
         self, changes: "Table", allocate: Allocate = private_memory, *, adding: bool = False
     ) -> tuple["Table", Array]:
@@ -141,6 +159,18 @@ class Table:
     def row(self, key: str) -> int | None:
         low, high = self.span(key)
         return low if low < high and self.key(low) == key else None
+
+    def rows_named(self, names: bytes) -> Array:
+        """Each gram's own row, or -1, from stored names that each end in a zero byte."""
+        text, source = np.frombuffer(names + bytes(SLACK), np.uint8), new_record(TABLE)
+        source["text"], rows = place_of(text), np.empty(names.count(0), np.int64)
+        search.find_named(self.record, source, rows)
+        return rows
+
+    def names_of(self, rows: Array) -> list[bytes]:
+        """The stored names of the grams whose own rows these are."""
+        names = np.empty((self.starts[rows + 1] - self.starts[rows]).sum(), np.uint8)
+        return names[: search.put_names(self.record, rows, names)].tobytes().split(b"\0")[:-1]
 
     def key(self, row: int) -> str:
         return str(self.text[self.starts[row] : self.starts[row + 1] - 1].data, "utf-8")

@@ -2,10 +2,12 @@
 
 import itertools
 from binascii import crc_hqx
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 from zlib import crc32
+
+import numpy as np
 
 from stream.core.gram import Gram
 from stream.core.search import DEFAULT_SEGMENT
@@ -44,8 +46,15 @@ def shard_keys(generation: int) -> list[ShardKeys]:
     ]
 
 
-def shard_numbers(names: Iterable[str]) -> list[int]:
-    return [checksum % SHARDS for checksum in map(crc32, map(str.encode, names))]
+def shard_numbers(names: Sequence[bytes]) -> np.typing.NDArray[np.uint8]:
+    return (np.fromiter(map(crc32, names), np.uint32, len(names)) % SHARDS).astype(np.uint8)
+
+
+def by_shard(names: Sequence[bytes]) -> list[list[bytes]]:
+    shards = shard_numbers(names)
+    ordered = list(map(names.__getitem__, shards.argsort(kind="stable").tolist()))
+    ends = np.bincount(shards, minlength=SHARDS).cumsum().tolist()
+    return [ordered[start:end] for start, end in itertools.pairwise([0, *ends])]
 
 
 def segment_keys(generation: int) -> list[str]:

@@ -5,8 +5,9 @@ from importlib.resources import files
 
 
 class Script:
-    def __init__(self, name: str, *shared_parts: str) -> None:
+    def __init__(self, name: str, *shared_parts: str, in_full_redis: bool = False) -> None:
         first_line, body = _text(name).split("\n", 1)
+        first_line += " flags=allow-oom" * in_full_redis
         self.source = "\n".join([first_line, *map(_text, shared_parts), body])
         self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
 
@@ -15,15 +16,14 @@ def _text(name: str) -> str:
     return files("stream.store").joinpath("lua", f"{name}.lua").read_text(encoding="utf-8")
 
 
-_ON_RECORDS = ("clock", "shard", "record")
-_ON_GRAMS = (*_ON_RECORDS, "pages")
-
-VOTE = Script("vote", *_ON_GRAMS)
-SWEEP = Script("sweep", *_ON_RECORDS)
-REVOTE = Script("revote", *_ON_GRAMS)
-ERASE = Script("erase", *_ON_GRAMS)
-SCAN = Script("scan", *_ON_RECORDS, "walk")
-VOTES = Script("votes", *_ON_GRAMS, "walk")
+TAKE = Script("take", "clock", "shard")
+WRITE = Script("write")
+TAKE_TO_FORGET = Script("take", "clock", "shard", in_full_redis=True)
+WRITE_TO_FORGET = Script("write", in_full_redis=True)
+SWEEP = Script("sweep", "clock", "shard", "record")
+ERASE = Script("erase", "clock", "shard", "record")
+SCAN = Script("scan", "clock", "record", "walk")
+VOTES = Script("votes", "clock", "record", "walk")
 HORIZONS = Script("horizons", "clock")
 SUBSCRIBE = Script("subscribe", "clock", "shard")
 MARK = Script("mark", "clock", "shard")

@@ -2,47 +2,44 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from itertools import chain, compress
 from typing import Any, NamedTuple
 
 import msgspec
 
-from stream.core.floor import at_floor
-from stream.core.gram import Counts
+from stream.core.gram import Counts, Numbers
 from stream.store import keys, scripts
-from stream.store.cells import NO_RECORD, measure
+from stream.store.cells import EPOCH_MS, TICK_MS, steps_of
 from stream.store.checkpoint import Checkpoint
 from stream.store.clock import LEAP_MS, PROOF_MS
-from stream.store.connection import Argument, Connection
+from stream.store.connection import Argument, Command, Connection
 from stream.store.scripts import Script
-from stream.store.ticks import EPOCH_MS, TICK_MS, steps_of
 
 # Set in a fence once it lists every generation that has keys on its shard.
 _LISTED = b"listed"
+FEED_KEPT_MS = 10_000
+# More would hold Redis for too long at a time.
+_FIELDS_PER_READ = 1_000
 
 _pack = msgspec.msgpack.Encoder().encode
-_unpack = msgspec.msgpack.Decoder().decode
-
-
-class Changes(NamedTuple):
-    cursors: list[bytes]
-    more: bool
-    # For each shard, the stored names of the grams that changed.
-    names: list[list[str]]
 
 
 class Found(NamedTuple):
     """Grams by stored name, with their records. Under the floor, for all that is known yet."""
 
-    names: list[str]
+    names: list[bytes]
+    # Empty for a gram that has none.
     records: list[bytes]
     # As from `Shards.horizons`, and no older than the records.
     horizons: list[int]
 
-    def pieces(self, size: int) -> Iterator["Found"]:
-        for at in range(0, len(self.names), size):
-            yield Found(self.names[at : at + size], self.records[at : at + size], self.horizons)
+    def counts(self) -> Numbers:
+        """A row for each gram, and a column for each window."""
+        # Numba is heavy, so commands that count nothing do without it.
+        from stream.store.measuring import measure
+
+        return measure(*self).numbers[:, : len(self.horizons)].astype("int64")
 
 
 def pack_values(*values: object) -> bytes:
@@ -57,21 +54,22 @@ class Shards:
         generation: int,
         windows_s: tuple[int, ...],
         clock_ms: Callable[[], int] | None = None,
-        before_scan: Callable[[], Awaitable[object]] | None = None,
+        mend: Callable[[], Awaitable[object]] | None = None,
     ) -> None:
         """Without `clock_ms`, windows slide by Redis's clock, which all processes share."""
         self.connection = connection
         self.generation = generation
         self.windows_s = windows_s
         self.keys = keys.shard_keys(generation)
+        self.steps = steps_of(windows_s)
         self._clock_ms = clock_ms
         lengths = [window_s * 1000 // TICK_MS for window_s in windows_s]
         self._timing = pack_values(
-            generation, lengths, steps_of(windows_s), TICK_MS, EPOCH_MS, LEAP_MS, PROOF_MS
+            generation, lengths, self.steps, TICK_MS, EPOCH_MS, LEAP_MS, PROOF_MS, FEED_KEPT_MS
         )
-        self._before_scan = before_scan
+        self._mend = mend
         # Readers only ever let votes go, so each time the clock comes back their feeds must break.
-        self._latest_horizon = self._times_back = 0
+        self._latest_horizon = self.times_back = 0
 
     async def run(
         self, script: Script, calls: Iterable[tuple[int, Sequence[Argument]]]
@@ -96,50 +94,45 @@ class Shards:
         """For each window, the oldest tick that is in it now."""
         return self._watched((await self.run(scripts.HORIZONS, [(0, ())]))[0])
 
-    async def subscribe(self, floor: int) -> list[bytes]:
-        """Start a feed of changes to grams at or over the floor. Returns its cursors."""
-        await self._prepare_scan()
-        era = self._era()
-        changes = await self.run(scripts.SUBSCRIBE, [(s, (floor,)) for s in range(keys.SHARDS)])
-        return [era + change for change in changes]
-
-    async def changes(self, cursors: list[bytes], floor: int) -> Changes | None:
-        """What changed after the cursors, or None if some of it can no longer be told."""
-        era = self._era()
-        if not cursors[0].startswith(era):
-            return None
-        asked = zip(self.keys, cursors, strict=True)
-        calls = [(own, (cursor.removeprefix(era), floor)) for own, cursor in asked]
-        replies = await self.connection.run_all(scripts.CHANGES, calls)
-        if not all(replies):
-            return None
-        return Changes(
-            cursors=[era + reply[0] for reply in replies],
-            more=any(reply[1] for reply in replies),
-            names=[list(chain.from_iterable(map(_unpack, reply[2:]))) for reply in replies],
+    async def read(self, names: Sequence[bytes]) -> Found:
+        """The grams come in another order."""
+        own_names = keys.by_shard(names)
+        records = await self.fields(
+            [(k.grams, own) for k, own in zip(self.keys, own_names, strict=True)]
         )
+        return Found(list(chain(*own_names)), list(chain(*records)), await self.horizons())
 
-    async def read(self, names_by_shard: list[list[str]]) -> Found:
-        asked = zip(self.keys, names_by_shard, strict=True)
-        replies = await self.connection.call_all(
-            [("HMGET", own.grams, *names) for own, names in asked if names]
-        )
-        records = [record or NO_RECORD for reply in replies for record in reply]
-        return Found(list(chain.from_iterable(names_by_shard)), records, await self.horizons())
+    async def fields(self, asked: Sequence[tuple[str, Sequence[bytes]]]) -> list[list[bytes]]:
+        """For each hash and its fields, their values. A field that it lacks is empty."""
+        pieces: list[tuple[int, Command]] = [
+            (number, ("HMGET", key, *names[at : at + _FIELDS_PER_READ]))
+            for number, (key, names) in enumerate(asked)
+            for at in range(0, len(names), _FIELDS_PER_READ)
+        ]
+        values: list[list[bytes]] = [[] for _ in asked]
+        replies = await self.connection.call_all([command for _, command in pieces])
+        for (number, _), reply in zip(pieces, replies, strict=True):
+            values[number] += [value or b"" for value in reply]
+        return values
+
+    async def mended(self) -> None:
+        """Wait for whatever a crash has left undone. Call before reading for anyone to see."""
+        if self._mend:
+            await self._mend()
 
     async def scan(self, floor: int) -> AsyncIterator[Found]:
-        """Yields every gram at or over the floor. Some may come again in a later step."""
-        await self._prepare_scan()
+        """Yields every gram that may be at or over the floor. Some may come again."""
+        await self.mended()
         async for found in self._scan(floor):
             yield found
 
     async def counts(self, floor: int) -> dict[str, Counts]:
         """The grams at or over the floor, by stored name, with any that are being forgotten."""
         counted: dict[str, Counts] = {}
-        async for names, records, horizons in self._scan(floor):
-            counts = measure(records, horizons).counts
-            pairs = zip(names, zip(*counts.tolist(), strict=True), strict=True)
-            counted.update(compress(pairs, at_floor(names, counts, floor).tolist()))
+        async for found in self._scan(floor):
+            counts = found.counts()
+            pairs = zip(map(bytes.decode, found.names), map(tuple, counts.tolist()), strict=True)
+            counted.update(compress(pairs, (counts[:, -1] >= floor).tolist()))
         return counted
 
     async def size(self) -> int:
@@ -224,20 +217,13 @@ class Shards:
     async def _set_in_fences(self, *fields: Argument) -> None:
         await self.connection.run_all(scripts.SET_FENCE, [([k.fence], fields) for k in self.keys])
 
-    async def _prepare_scan(self) -> None:
-        if self._before_scan:
-            await self._before_scan()
-
     async def _scan(self, floor: int) -> AsyncIterator[Found]:
         async for names, records, horizons in self.walk(scripts.SCAN, floor):
-            if by_name := dict(zip(_unpack(names), records, strict=True)):
-                yield Found(list(by_name), list(by_name.values()), self._watched(horizons))
+            if names:
+                yield Found(names, records, self._watched(horizons))
 
     def _watched(self, horizons: list[int]) -> list[int]:
-        if horizons[0] < self._latest_horizon - steps_of(self.windows_s)[0] - LEAP_MS // TICK_MS:
-            self._times_back += 1
+        if horizons[0] < self._latest_horizon - self.steps[0] - LEAP_MS // TICK_MS:
+            self.times_back += 1
         self._latest_horizon = horizons[0]
         return horizons
-
-    def _era(self) -> bytes:
-        return b"%d/" % self._times_back

@@ -1,9 +1,7 @@
 """Single votes: reading them out of the shards, taking them back and casting them again."""
 
-import struct
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 import msgspec
@@ -11,15 +9,14 @@ import numpy as np
 
 from stream.core.gram import Numbers
 from stream.store import scripts
-from stream.store.cells import CELL, voter_numbers
-from stream.store.keys import shard_numbers
-from stream.store.portions import Votes
+from stream.store.batches import Part, Votes, cut
+from stream.store.cells import CELL, EPOCH_MS, TICK_MS, voter_numbers
+from stream.store.keys import by_shard
 from stream.store.shards import Shards, pack_values
-from stream.store.ticks import EPOCH_MS, TICK_MS
+from stream.store.writer import Writer
 
 _PER_CALL = 500
 _decode = msgspec.msgpack.Decoder(tuple[list[str], list[int]]).decode
-_pack_change = struct.Struct(">I6sI").pack
 
 
 class Vote(NamedTuple):
@@ -94,26 +91,23 @@ async def move_votes(shards: Shards, moves: Iterable[tuple[Vote, int]]) -> int:
 
     A vote that no longer has its tick is left alone, unless that is given as 0.
     """
-    by_shard = defaultdict(list)
-    ordered = sorted(moves)
-    for move, shard in zip(ordered, shard_numbers(v.name for v, _ in ordered), strict=True):
-        by_shard[shard].append(move)
-    removed = 0
-    for shard, own in by_shard.items():
-        for at in range(0, len(own), _PER_CALL):
-            part = own[at : at + _PER_CALL]
-            sizes = {name: len(list(same)) for name, same in groupby(v.name for v, _ in part)}
-            changes = b"".join(_pack_change(vote.tick, vote.voter, to) for vote, to in part)
-            arguments = pack_values(list(sizes), list(sizes.values())), changes
-            removed += (await shards.run(scripts.REVOTE, [(shard, arguments)]))[0]
-    return removed
+    by_gram: defaultdict[bytes, dict[int, tuple[int, int]]] = defaultdict(dict)
+    for vote, to in sorted(moves):
+        by_gram[vote.name.encode()][int.from_bytes(vote.voter)] = to, vote.tick
+    parts: list[Part] = []
+    for shard, names in enumerate(by_shard(list(by_gram))):
+        rows = [
+            (n, v, *ticks) for n, name in enumerate(names) for v, ticks in by_gram[name].items()
+        ]
+        parts += cut(shard, names, *np.array(rows, np.int64).reshape(-1, 4).T.copy())
+    writer = Writer(shards, {}, forgets=True)
+    await writer.send([parts])
+    return writer.removed
 
 
 async def erase(shards: Shards, names: Sequence[str]) -> None:
     """Remove grams with all their votes. It ends every feed, so readers load all again."""
-    by_shard: list[list[str]] = [[] for _ in shards.keys]
-    for name, shard in zip(names, shard_numbers(names), strict=True):
-        by_shard[shard].append(name)
-    for shard, own in enumerate(by_shard):
+    for shard, own in enumerate(by_shard(list(map(str.encode, names)))):
         for at in range(0, len(own) or 1, _PER_CALL):
-            await shards.run(scripts.ERASE, [(shard, (pack_values(own[at : at + _PER_CALL]),))])
+            part = list(map(bytes.decode, own[at : at + _PER_CALL]))
+            await shards.run(scripts.ERASE, [(shard, (pack_values(part),))])

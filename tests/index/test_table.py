@@ -110,5 +110,5 @@ def test_the_table_is_what_the_plain_version_makes_of_the_same_changes(seed):
         check(live.merge(), held, floor, chance)
         horizons = [chance.randint(0, 20) for _ in range(3)]
         slid = [n for n, (_, oldest) in held.items() if (np.array(oldest) < horizons).any()]
-        assert sorted(live.due(horizons)) == sorted(slid)
+        assert sorted(map(bytes.decode, live.due(horizons))) == sorted(slid)
         change(slid, 3)

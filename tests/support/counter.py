@@ -44,8 +44,6 @@ class ClockedCounter:
         self.pipeline = None
 
     async def restart(self):
-        if self.pipeline:
-            await self.pipeline.abandon()
         await self.store.create(self.settings)
         if self.settings.min_users:
             await self.store.update(floor=self.settings.min_users)
@@ -68,7 +66,6 @@ class ClockedCounter:
                 batch.searches.append(result)
         buffer.add(batch)
         await self.pipeline.flush(everything=settle)
-        await self.pipeline.drain()
 
     async def wait(self, seconds):
         """A long wait comes in steps, since a clock that leaps isn't believed at once."""

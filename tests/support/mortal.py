@@ -18,7 +18,7 @@ class MortalConnection:
 
     def __init__(self, connection, calls):
         self._connection, self._left = connection, calls
-        self.leases = {}
+        self.leases, self.shards_taken = {}, set()
 
     def __getattr__(self, name):
         return getattr(self._connection, name)
@@ -35,6 +35,8 @@ class MortalConnection:
         return (await self.run_all(script, [(keys, arguments)]))[0]
 
     async def run_all(self, script, calls):
+        if script in (scripts.TAKE, scripts.TAKE_TO_FORGET):
+            self.shards_taken.update(keys.state for keys, _ in calls)
         return await self._pass(lambda part: self._connection.run_all(script, part), calls)
 
     async def _pass(self, send, calls):
@@ -57,6 +59,8 @@ async def mortal_store(settings, calls=float("inf")):
         finally:
             await asyncio.sleep(0)
             with redis.Redis.from_url(settings.redis_url) as client:
+                for state in mortal.shards_taken:
+                    client.hdel(state, "lease")
                 for key, holder in mortal.leases.items():
                     if client.get(key) == holder:
                         client.delete(key)

@@ -1,4 +1,4 @@
--- What every script on a shard starts with: its keys and its time, in ticks (see ticks.py).
+-- What every script on a shard starts with: its keys and its time, in ticks (see cells.py).
 --
 -- Readers go by the clock. But nothing is removed on the word of a clock that has leapt ahead,
 -- until it has kept to its new time for a while. So a short fault does no lasting harm.
@@ -6,8 +6,8 @@
 local GRAMS, PAGES, FEED, STATE, FENCE = unpack(KEYS)
 local call = redis.call
 
-local generation, length, step, tick_ms, epoch_ms, leap_ms, proof_ms, given_ms =
-  cmsgpack.unpack(ARGV[1])
+local generation, length, step, tick_ms, epoch_ms, leap_ms, proof_ms, feed_kept_ms,
+  given_ms = cmsgpack.unpack(ARGV[1])
 local WINDOWS, LEAP, PROOF = #length, leap_ms / tick_ms, proof_ms / tick_ms
 
 local time = call('TIME')

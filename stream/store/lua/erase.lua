@@ -5,10 +5,11 @@
 for _, name in ipairs(cmsgpack.unpack(ARGV[2])) do
   local record = call('HGET', GRAMS, name)
   if record and is_large(record) then
-    for _, page_name in ipairs(page_names_of(name, record)) do pages[page_name] = false end
+    for _, page_name in ipairs(page_names_of(name, record)) do call('HDEL', PAGES, page_name) end
   end
-  records[name] = false
+  call('HDEL', GRAMS, name)
 end
+end_lease()
 finish()
-end_feed()
+if last_change ~= '0-0' then end_feed() end
 return 1

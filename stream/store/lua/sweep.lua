@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Takes one step of the sweep, if one is due. Dead votes change no count, so it is enough to
--- remove them now and then. Returns how long the sweep has been due (-1 if it isn't) and the
--- time to the next tick, in ms.
+-- remove them now and then, and a writer that has read them first needn't start again. Returns how
+-- long the sweep has been due (-1 if it isn't) and the time to the next tick, in ms.
 
 local SWEPT_PER_STEP = 600
 -- This much rest for each field keeps all shards' sweeps to about a thousandth of Redis's time.
@@ -14,20 +14,23 @@ end
 
 local function is_alive(large_record)
   for at = #large_record - CELL + 1, CELL, -CELL do
-    if read('>I4', large_record, at) >= oldest_alive then return true end
+    if tick_at(large_record, at) >= oldest_alive then return true end
   end
   return false
 end
 
-local function trim(fields, writes)
+local function trim(key, fields)
   for i = 1, #fields, 2 do
-    local cells = fields[i + 1]
-    local first_tick = read('>I4', cells)
-    if first_tick == 0 then
-      if not is_alive(cells) then writes[fields[i]] = false end
-    elseif first_tick < oldest_alive then
-      cells = without_dead_front(cells)
-      writes[fields[i]] = cells ~= '' and cells
+    local cells, at = fields[i + 1], 1
+    if is_large(cells) then
+      if not is_alive(cells) then at = #cells + 1 end
+    else
+      while at < #cells and tick_at(cells, at) < oldest_alive do at = at + CELL end
+    end
+    if at > #cells then
+      call('HDEL', key, fields[i])
+    elseif at > 1 then
+      call('HSET', key, fields[i], cells:sub(at))
     end
   end
 end
@@ -41,8 +44,9 @@ local function sweep()
   local place = call('HGET', STATE, 'sweep')
   local due, in_pages, cursor = cmsgpack.unpack(place or cmsgpack.pack(next_sweep(), false, '0'))
   if due <= now then
-    local found = call('HSCAN', in_pages and PAGES or GRAMS, cursor, 'COUNT', SWEPT_PER_STEP)
-    trim(found[2], in_pages and pages or records)
+    local key = in_pages and PAGES or GRAMS
+    local found = call('HSCAN', key, cursor, 'COUNT', SWEPT_PER_STEP)
+    trim(key, found[2])
     cursor = found[1]
     if cursor == '0' then
       if in_pages then due = next_sweep() end
@@ -57,6 +61,6 @@ end
 
 local due = sweep()
 finish()
-call('XTRIM', FEED, 'MINID', redis_ms - FEED_KEPT_MS)
+call('XTRIM', FEED, 'MINID', redis_ms - feed_kept_ms)
 if call('XLEN', FEED) == 0 or due == math.huge then call('DEL', FEED) end
 return {due <= now and (now - due) * tick_ms or -1, tick_ms - (now_ms - epoch_ms) % tick_ms}

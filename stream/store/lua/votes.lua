@@ -8,10 +8,12 @@ for i = 1, #fields, 2 do
   local name, votes = fields[i], fields[i + 1]
   if is_large(votes) then
     local own = {}
-    for n, page_name in ipairs(page_names_of(name, votes)) do own[n] = load_page(page_name) end
-    votes = concat(own)
+    for n, page_name in ipairs(page_names_of(name, votes)) do
+      own[n] = call('HGET', PAGES, page_name) or ''
+    end
+    votes = table.concat(own)
   end
   local n = (i + 1) / 2
   names[n], sizes[n], cells[n] = name, #votes / CELL, votes
 end
-return {cursor, {cmsgpack.pack({names, sizes}), concat(cells)}}
+return {cursor, {cmsgpack.pack({names, sizes}), table.concat(cells)}}
