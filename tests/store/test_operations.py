@@ -77,11 +77,8 @@ class Run:
     async def count_posts(self, store):
         self.server.client.delete(keys.INBOX_LEASE)
         counter = PostCounter(store, 0, None, lambda written: None)
-        try:
-            while await Inbox(store.connection).waiting():
-                await counter.step(1_000)
-        finally:
-            await counter.stop()
+        while await Inbox(store.connection).waiting():
+            await counter.step(1_000)
 
     def searches(self):
         """The first is like no other, and tells whether they are there."""
