@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
@@ -84,8 +85,7 @@ class TopicCounter:
                     buffer.wait(elapsed_ms)
             # In small batches, each of which can settle without waiting for the rest.
             for start in range(0, len(piece.records), PIECE):
-                records = piece.records[start : start + PIECE]
-                buffer.add(self._read(partition, records, records[-1].offset + 1))
+                buffer.add(self._read(partition, piece.records[start : start + PIECE]))
                 await asyncio.sleep(0)
             if buffer.position != piece.end:
                 buffer.add(Batch([], Counter(), piece.end))
@@ -109,27 +109,21 @@ class TopicCounter:
             and time.monotonic() - self.pipeline.flushed_at < _LONGEST_GATHERING_S
         )
 
-    def _read(self, partition: TopicPartition, records: list[Any], end: int) -> Batch:
-        intake = self._intakes[partition]
-        read, accept = self._readers[partition], intake.accept
+    def _read(self, partition: TopicPartition, records: list[Any]) -> Batch:
+        intake, read = self._intakes[partition], self._readers[partition]
         now_ms = time.time_ns() // 1_000_000
         # A record in an old format has no timestamp, or -1.
         arrivals = [t if (t := record.timestamp) and t > 0 else now_ms for record in records]
-        batch = Batch([], Counter(), end, min(arrivals[0], now_ms), min(arrivals[-1], now_ms))
-        add, value_of = batch.searches.append, self._framing.value_of
-        for record, arrival_ms in zip(records, arrivals, strict=True):
-            value = value_of(record)
-            search = value if isinstance(value, Drop) else read(value)
-            result = (
-                search
-                if isinstance(search, Drop)
-                else accept(search, record.offset, arrival_ms, now_ms)
-            )
-            if isinstance(result, Drop):
-                batch.tally[result.reason] += 1
-                where = f"{self.topic.label(partition)}, offset {record.offset}"
-                self._drops.add(result, where, None if isinstance(value, Drop) else value)
-            else:
-                add(result)
+        offsets = [record.offset for record in records]
+        values = list(map(self._framing.value_of, records))
+        rows = [value if isinstance(value, Drop) else read(value) for value in values]
+
+        def on_drop(offset: int, drop: Drop) -> None:
+            value = values[bisect_left(offsets, offset)]
+            where = f"{self.topic.label(partition)}, offset {offset}"
+            self._drops.add(drop, where, None if isinstance(value, Drop) else value)
+
+        searches, dropped = intake.accept_all(rows, offsets, arrivals, now_ms, on_drop)
         observe_times(intake)
-        return batch
+        first_ms, last_ms = min(arrivals[0], now_ms), min(arrivals[-1], now_ms)
+        return Batch(searches, dropped, offsets[-1] + 1, first_ms, last_ms)

@@ -1,6 +1,8 @@
 """Gives each search its time and its voter. No user's id goes further than this."""
 
 import logging
+from collections import Counter
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 
 import msgspec
@@ -8,6 +10,7 @@ import msgspec
 from stream.core.count_config import CountConfig
 from stream.core.search import Drop, Reason, Search
 from stream.counting.voters import Voters
+from stream.store.checkpoint import Tally
 
 log = logging.getLogger(__name__)
 
@@ -56,10 +59,33 @@ class Intake:
         self._source = source
         self._shift_ms = shift_ms
 
-    def accept(
+    def accept_all(
+        self,
+        rows: Iterable[Search | Drop],
+        places: Iterable[int],
+        arrivals_ms: Iterable[int | None],
+        now_ms: int,
+        on_drop: Callable[[int, Drop], None] = lambda place, drop: None,
+    ) -> tuple[list[Accepted], Tally]:
+        """The searches, and a tally of the other rows.
+
+        A place is an offset or a row number. A file's rows have no time of arrival.
+        """
+        searches: list[Accepted] = []
+        dropped: Tally = Counter()
+        accept = self._accept
+        for row, place, arrival_ms in zip(rows, places, arrivals_ms, strict=False):
+            result = row if isinstance(row, Drop) else accept(row, place, arrival_ms, now_ms)
+            if isinstance(result, Drop):
+                dropped[result.reason] += 1
+                on_drop(place, result)
+            else:
+                searches.append(result)
+        return searches, dropped
+
+    def _accept(
         self, search: Search, place: int, arrival_ms: int | None, now_ms: int
     ) -> Accepted | Drop:
-        """`place` is an offset or a row number. A file's rows have no `arrival_ms`."""
         # Voters go by the unshifted time, so that loading a file again gives the same ones.
         told_ms = arrival_ms if search.time_ms is None else search.time_ms
         time_ms = now_ms if told_ms is None else told_ms + self._shift_ms

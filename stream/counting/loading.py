@@ -1,10 +1,10 @@
 """Counts the rows of a file."""
 
 import asyncio
+import itertools
 import time
-from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
-from itertools import islice
+from itertools import islice, repeat
 
 from stream.core.search import Drop, Search
 from stream.counting.analyzer import Analyzer
@@ -18,7 +18,7 @@ from stream.store.store import Store
 
 Keep = Callable[[list[Accepted]], Awaitable[None]]
 
-_ROWS_PER_WRITE = 50_000
+_ROWS_PER_WRITE = 100_000
 _CHARS_PER_WRITE = 5_000_000
 
 
@@ -81,23 +81,16 @@ async def load_rows(
     )
     pipeline.keep, pipeline.keeps_old = keep, keeps_old
     buffer = pipeline.buffers["file"]
-    accept = intake.accept
-    numbered = enumerate(rows, 1)
-    unwritten_rows = unwritten_chars = 0
+    rows, unwritten_rows, unwritten_chars = iter(rows), 0, 0
     try:
-        while piece := list(islice(numbered, PIECE)):
-            batch = Batch([], Counter(), end=piece[-1][0])
-            now_ms = store.clock_ms()
-            for number, row in piece:
-                result = row if isinstance(row, Drop) else accept(row, number, None, now_ms)
-                if isinstance(result, Drop):
-                    batch.tally[result.reason] += 1
-                    on_drop(number, result)
-                else:
-                    batch.searches.append(result)
-                    unwritten_chars += len(result.query)
-            buffer.add(batch)
+        while piece := list(islice(rows, PIECE)):
+            numbers = itertools.count(buffer.position + 1)
+            searches, dropped = intake.accept_all(
+                piece, numbers, repeat(None), store.clock_ms(), on_drop
+            )
+            buffer.add(Batch(searches, dropped, buffer.position + len(piece)))
             unwritten_rows += len(piece)
+            unwritten_chars += sum(len(search.query) for search in searches)
             if unwritten_rows >= _ROWS_PER_WRITE or unwritten_chars >= _CHARS_PER_WRITE:
                 await store.refresh()
                 await pipeline.flush()

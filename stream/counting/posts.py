@@ -3,6 +3,7 @@
 import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import count, repeat
 
 import msgspec
 
@@ -14,7 +15,6 @@ from stream.counting.pipeline import Pipeline, Written
 from stream.counting.source_buffer import Batch
 from stream.counting.voters import Voters
 from stream.rules.personal import holds_personal_data
-from stream.store.checkpoint import Tally
 from stream.store.inbox import Inbox
 from stream.store.store import Store
 
@@ -30,16 +30,9 @@ def encode_post(
     rows: Iterable[Search | Drop], first_place: int, intake: Intake, now_ms: int
 ) -> bytes:
     """A post as the inbox holds it: with no user's id and no personal data."""
-    searches = []
-    tally: Tally = Counter()
-    for place, row in enumerate(rows, first_place):
-        result = row if isinstance(row, Drop) else intake.accept(row, place, now_ms, now_ms)
-        if isinstance(result, Drop):
-            tally[result.reason] += 1
-        elif holds_personal_data(result.query):
-            tally[Reason.PERSONAL_DATA] += 1
-        else:
-            searches.append(result)
+    accepted, tally = intake.accept_all(rows, count(first_place), repeat(now_ms), now_ms)
+    searches = [search for search in accepted if not holds_personal_data(search.query)]
+    tally += Counter({Reason.PERSONAL_DATA: len(accepted) - len(searches)})
     return msgspec.msgpack.encode((searches, dict(tally), now_ms))
 
 

@@ -4,10 +4,11 @@ import asyncio
 import tempfile
 from collections import Counter
 from contextlib import asynccontextmanager
+from itertools import count
 from pathlib import Path
 
 from consumers.rules import add_rules
-from stream.core.search import Drop, Search
+from stream.core.search import Search
 from stream.core.settings import Settings
 from stream.counting.analyzer import Analyzer
 from stream.counting.intake import Intake
@@ -56,15 +57,10 @@ class ClockedCounter:
     async def send(self, searches, *, settle=True):
         self.log += [(search, self.now_ms) for search in searches]
         buffer = self.pipeline.buffers[SOURCE]
-        batch = Batch([], Counter(), len(self.log), self.now_ms, self.now_ms)
-        for offset in range(buffer.position, len(self.log)):
-            search, arrival_ms = self.log[offset]
-            result = self.intake.accept(search, offset, arrival_ms, self.now_ms)
-            if isinstance(result, Drop):
-                batch.tally[result.reason] += 1
-            else:
-                batch.searches.append(result)
-        buffer.add(batch)
+        unread = self.log[buffer.position :]
+        rows, arrivals = [search for search, _ in unread], [ms for _, ms in unread]
+        accepted = self.intake.accept_all(rows, count(buffer.position), arrivals, self.now_ms)
+        buffer.add(Batch(*accepted, len(self.log), self.now_ms, self.now_ms))
         await self.pipeline.flush(everything=settle)
 
     async def wait(self, seconds):
