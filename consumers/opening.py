@@ -10,7 +10,7 @@ from stream.counting.mending import mend
 from stream.counting.voters import Voters
 from stream.store.archive import Archive
 from stream.store.connection import Connection
-from stream.store.records import Backup
+from stream.store.metadata import Backup
 from stream.store.store import Store
 
 

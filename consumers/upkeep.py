@@ -66,7 +66,7 @@ async def keep_store(store: Store) -> None:
 
     async def keep_archive() -> None:
         if store.archive and store.exists:
-            await kept_seeds.restore(store.connection, store.records, store.archive)
+            await kept_seeds.restore(store.connection, store.metadata, store.archive)
             await drop_old_files(store)
 
     await asyncio.gather(
@@ -74,5 +74,5 @@ async def keep_store(store: Store) -> None:
         repeat(finish_work, _MEND_EVERY_S),
         repeat(keep_archive, 1),
         repeat(watch_redis, _GAUGES_EVERY_S),
-        repeat(store.records.back_up, 1),
+        repeat(store.metadata.back_up, 1),
     )

@@ -18,7 +18,7 @@ _NAMES = (
 async def note_how_workers_read(store: Store, settings: Settings) -> None:
     own = {name: getattr(settings, name) for name in _NAMES}
     if own != _noted(store):
-        await store.records.put(_RECORD, own)
+        await store.metadata.put(_RECORD, own)
 
 
 def as_the_workers_read(store: Store, settings: Settings) -> Settings:
@@ -29,4 +29,4 @@ def as_the_workers_read(store: Store, settings: Settings) -> Settings:
 
 
 def _noted(store: Store) -> dict[str, Any]:
-    return store.records.values(_RECORD, dict[str, Any]).get("", {})
+    return store.metadata.values(_RECORD, dict[str, Any]).get("", {})

@@ -11,7 +11,7 @@ from consumers.kafka.admin import TIMEOUT_S, Admin, rules_topic_of
 from consumers.kafka.sender import Sender
 from stream.core.errors import UnavailableError
 from stream.core.settings import Settings
-from stream.store.records import Record, decode_record, newer
+from stream.store.metadata import Stamped, decode_stamped, newer
 
 _READ_TIMEOUT_S = 30
 
@@ -28,7 +28,7 @@ class KafkaBackup:
     def _admin(self) -> Admin:
         return Admin(self._settings)
 
-    def read(self) -> dict[str, Record]:
+    def read(self) -> dict[str, Stamped]:
         topic = self._admin.describe(self._topic)
         if not topic:
             return {}
@@ -36,14 +36,14 @@ class KafkaBackup:
         with self._admin.reader(self._topic) as consumer:
             return self._read_all(consumer, set(topic.partitions))
 
-    def write(self, records: Mapping[str, Record]) -> None:
+    def write(self, records: Mapping[str, Stamped]) -> None:
         self._admin.create(self._topic, 1, {"cleanup.policy": "compact"})
         messages = [(name.encode(), msgspec.json.encode(r)) for name, r in records.items()]
         Sender(self._admin).send(self._topic, messages)
 
-    def _read_all(self, consumer: Consumer, unread: set[int]) -> dict[str, Record]:
+    def _read_all(self, consumer: Consumer, unread: set[int]) -> dict[str, Stamped]:
         consumer.assign([TopicPartition(self._topic, p, OFFSET_BEGINNING) for p in unread])
-        records: dict[str, Record] = {}
+        records: dict[str, Stamped] = {}
         deadline = time.monotonic() + _READ_TIMEOUT_S
         while unread:
             message = consumer.poll(TIMEOUT_S)
@@ -56,5 +56,5 @@ class KafkaBackup:
                     raise KafkaException(error)
                 unread.discard(message.partition() or 0)
             elif (key := message.key()) and (value := message.value()):
-                records.update(newer({key.decode(): decode_record(value)}, records))
+                records.update(newer({key.decode(): decode_stamped(value)}, records))
         return records

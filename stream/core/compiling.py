@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 cgutils: Any = _cgutils
 
 # An element of a structured array. In compiled code its fields are attributes.
-Record: TypeAlias = Any
+Struct: TypeAlias = Any
 Array: TypeAlias = np.typing.NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -100,7 +100,7 @@ def _say_compiling() -> None:
     log.info("compiling, which takes up to half a minute, once")
 
 
-def new_record(layout: np.dtype[Any]) -> Record:
+def new_record(layout: np.dtype[Any]) -> Struct:
     return np.zeros(1, layout)[0]
 
 
@@ -114,7 +114,7 @@ def _intrinsic(typing: Callable[..., Any]) -> Callable[..., Any]:
     return cast(Callable[..., Any], intrinsic(typing))
 
 
-def record_at(layout: np.dtype[Any]) -> Callable[[int], Record]:
+def record_at(layout: np.dtype[Any]) -> Callable[[int], Struct]:
     """For compiled code: the record at an address. Passing a large one costs microseconds."""
     record_type = numba.from_dtype(layout)
 
@@ -124,7 +124,7 @@ def record_at(layout: np.dtype[Any]) -> Callable[[int], Record]:
     return _intrinsic(lambda _, address: (record_type(types.int64), generate))
 
 
-def column(field: str, item: Any) -> Callable[[Record], Array]:
+def column(field: str, item: Any) -> Callable[[Struct], Array]:
     """For compiled code: the array whose PLACE a record holds in a field."""
     array_type = types.Array(numba.from_dtype(np.dtype(item)), 1, "C")
 

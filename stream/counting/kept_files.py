@@ -43,7 +43,7 @@ class KeptFile(msgspec.Struct):
 
 def kept_files(store: Store) -> dict[str, KeptFile]:
     """By the file's key among the loaded files."""
-    return store.records.values(_FILE, KeptFile)
+    return store.metadata.values(_FILE, KeptFile)
 
 
 class FileCopy:
@@ -68,7 +68,7 @@ class FileCopy:
             replaced = kept_files(self._store).get(key)
             kept = KeptFile(file, self._upload, self._shards.generation, self._newest_ms)
             await self._shards.set_mark(_MARK + key, self._upload.id, processes)
-            await self._store.records.put(_FILE + key, kept)
+            await self._store.metadata.put(_FILE + key, kept)
             if replaced:
                 await _delete(self._archive, replaced.copy)
 
@@ -120,7 +120,7 @@ async def _count_again(
         await activity.add_file(pipeline.shards, key, kept.file)
         await pipeline.shards.set_mark(_MARK + key, kept.copy.id, processes)
     except IncompleteError as error:
-        # Without its record, `rebuild` carries over whatever the old counts hold of it.
+        # Without its entry, `rebuild` carries over whatever the old counts hold of it.
         if await _drop(store, key, kept):
             log.error("the file %r can't be restored (%s): load it again", kept.file.name, error)
     finally:
@@ -132,7 +132,7 @@ async def _drop(store: Store, key: str, kept: KeptFile) -> bool:
     await store.refresh()
     if kept_files(store).get(key) != kept:
         return False
-    await store.records.put(_FILE + key, None)
+    await store.metadata.put(_FILE + key, None)
     await store.shards.remove_mark(_MARK + key)
     return True
 

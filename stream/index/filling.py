@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.core.compiling import Array, Record, compiled, copy_bytes, entry, int64
+from stream.core.compiling import Array, Struct, compiled, copy_bytes, entry, int64
 from stream.core.gram import MAX_ORDER, QUERY, WRITTEN
 from stream.index.layout import (
     A_TABLE,
@@ -61,7 +61,7 @@ def _count_from(target: Array, first: int) -> None:
 
 
 @entry(A_TABLE, A_TABLE, A_TABLE, _INTS, gil=False)
-def copy_rows(table: Record, old: Record, changes: Record, origins: Array) -> None:
+def copy_rows(table: Struct, old: Struct, changes: Struct, origins: Array) -> None:
     """Keys, weights and facts, a run of neighbours at a time."""
     row = size = 0
     width = PREDECESSORS + table.windows
@@ -96,14 +96,14 @@ def carry_links(links: Array, old_links: Array, origins: Array, moved: Array) ->
 
 
 @compiled
-def _next_byte(table: Record, at: int, end: int, byte: int, step: int) -> int:
+def _next_byte(table: Struct, at: int, end: int, byte: int, step: int) -> int:
     while at != end and text(table)[at] != byte:
         at += step
     return at
 
 
 @entry(A_TABLE, _GRID, gil=False)
-def seek_links(table: Record, links: Array) -> None:
+def seek_links(table: Struct, links: Array) -> None:
     low = high = depth = 0
     for row in range(table.rows):
         if links[0, row] != UNSOUGHT and links[1, row] != UNSOUGHT:
@@ -134,7 +134,7 @@ def _link(row: int) -> int:
 
 
 @entry(A_TABLE, _GRID, _FLAGS, gil=False)
-def add_up_facts(table: Record, links: Array, stale: Array) -> None:
+def add_up_facts(table: Struct, links: Array, stale: Array) -> None:
     """The facts of the stale rows, which start blank, from all the rows that link to them."""
     width, firsts, seconds = PREDECESSORS + table.windows, links[0], links[1]
     for row in range(table.rows):
@@ -161,12 +161,12 @@ def add_up_facts(table: Record, links: Array, stale: Array) -> None:
 
 
 @compiled
-def _add(table: Record, at: int, votes: int) -> None:
+def _add(table: Struct, at: int, votes: int) -> None:
     facts(table)[at] = min(facts(table)[at] + votes, 0x7FFF_FFFF)
 
 
 @entry(A_TABLE, gil=False)
-def plant_trees(table: Record) -> None:
+def plant_trees(table: Struct) -> None:
     for view in range(table.views):
         tree, total = peaks(table)[2 * view * table.blocks :], 0
         own, least = weights(table)[view * table.rows : (view + 1) * table.rows], table.floor

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.core.compiling import Array, Record, compiled, copy_bytes, eight_bytes, entry, int64
+from stream.core.compiling import Array, Struct, compiled, copy_bytes, eight_bytes, entry, int64
 from stream.index.layout import (
     A_TABLE,
     BLOCK,
@@ -23,7 +23,7 @@ _ROWS = np.zeros(1, np.int64)
 
 
 @compiled
-def _compare(table: Record, at: int, source: Record, start: int, end: int) -> int:
+def _compare(table: Struct, at: int, source: Struct, start: int, end: int) -> int:
     """The key from byte `at`, against the source's bytes: 0 if it starts with them."""
     while start < end:
         unused = np.uint64(8 * max(0, 8 - end + start))
@@ -37,7 +37,7 @@ def _compare(table: Record, at: int, source: Record, start: int, end: int) -> in
 
 @compiled
 def narrow(
-    table: Record, low: int, high: int, depth: int, source: Record, start: int, end: int
+    table: Struct, low: int, high: int, depth: int, source: Struct, start: int, end: int
 ) -> tuple[int, int]:
     """The rows of a range that go on with the source's bytes from `start` to `end`."""
     if start == end:
@@ -64,7 +64,7 @@ def narrow(
 
 
 @compiled
-def first_from(table: Record, low: int, high: int, depth: int, byte: int) -> int:
+def first_from(table: Struct, low: int, high: int, depth: int, byte: int) -> int:
     """The first row of a range whose next byte is at least `byte`."""
     while low < high:
         middle = (low + high) >> 1
@@ -74,14 +74,14 @@ def first_from(table: Record, low: int, high: int, depth: int, byte: int) -> int
 
 
 @compiled
-def narrow_by(table: Record, low: int, high: int, depth: int, byte: int) -> tuple[int, int]:
+def narrow_by(table: Struct, low: int, high: int, depth: int, byte: int) -> tuple[int, int]:
     low = first_from(table, low, high, depth, byte)
     return low, first_from(table, low, high, depth, byte + 1)
 
 
 @compiled
 def find(
-    table: Record, low: int, high: int, depth: int, source: Record, start: int, end: int
+    table: Struct, low: int, high: int, depth: int, source: Struct, start: int, end: int
 ) -> int:
     """The row of a range that is just these bytes more, or -1."""
     while low < high:
@@ -95,19 +95,19 @@ def find(
 
 
 @compiled
-def weight(table: Record, view: int, row: int) -> int:
+def weight(table: Struct, view: int, row: int) -> int:
     """0 where a window is under the floor: there, fewer people must not move anything."""
     value = int64(weights(table)[view * table.rows + row])
     return int(value) if value >= table.floor else 0
 
 
 @compiled
-def fact(table: Record, row: int, which: int) -> int:
+def fact(table: Struct, row: int, which: int) -> int:
     return int64(facts(table)[row * (PREDECESSORS + table.windows) + which])
 
 
 @compiled
-def _peak_of_rows(table: Record, view: int, low: int, high: int) -> int:
+def _peak_of_rows(table: Struct, view: int, low: int, high: int) -> int:
     best, row = 0, low
     while row < high:
         best = max(best, weights(table)[view * table.rows + row] << 32 | LAST_ROW - row)
@@ -116,7 +116,7 @@ def _peak_of_rows(table: Record, view: int, low: int, high: int) -> int:
 
 
 @compiled
-def peak(table: Record, view: int, low: int, high: int) -> int:
+def peak(table: Struct, view: int, low: int, high: int) -> int:
     """The heaviest row of a range, or 0 if none reaches the floor."""
     left, right = (low + BLOCK - 1) // BLOCK, high // BLOCK
     if left >= right:
@@ -138,7 +138,7 @@ def row_of(found: int) -> int:
 
 
 @compiled
-def _mass_before(table: Record, view: int, end: int) -> int:
+def _mass_before(table: Struct, view: int, end: int) -> int:
     total, row = sums(table)[view * (table.blocks + 1) + end // BLOCK], end - end % BLOCK
     while row < end:
         total, row = total + weight(table, view, row), row + 1
@@ -146,18 +146,18 @@ def _mass_before(table: Record, view: int, end: int) -> int:
 
 
 @compiled
-def mass(table: Record, view: int, low: int, high: int) -> int:
+def mass(table: Struct, view: int, low: int, high: int) -> int:
     """The weight of a whole range."""
     return _mass_before(table, view, high) - _mass_before(table, view, low) if low < high else 0
 
 
 @entry(A_TABLE, A_TABLE, 0)
-def rows_starting(table: Record, source: Record, size: int) -> tuple[int, int]:
+def rows_starting(table: Struct, source: Struct, size: int) -> tuple[int, int]:
     return narrow(table, 0, table.rows, 0, source, 0, size)
 
 
 @entry(A_TABLE, A_TABLE, _ROWS, _ROWS, gil=False)
-def locate(table: Record, others: Record, places: Array, found: Array) -> None:
+def locate(table: Struct, others: Struct, places: Array, found: Array) -> None:
     """For each key of `others`, the row that it has or would take, and whether it has it."""
     low = 0
     for other in range(others.rows):
@@ -168,7 +168,7 @@ def locate(table: Record, others: Record, places: Array, found: Array) -> None:
 
 
 @entry(A_TABLE, A_TABLE, _ROWS, gil=False)
-def find_named(table: Record, names: Record, rows: Array) -> None:
+def find_named(table: Struct, names: Struct, rows: Array) -> None:
     """A stored name has its segment after SCOPE_END, where a key has it before."""
     end = int64(-1)
     default_low, default_high = narrow_by(table, int64(0), table.rows, int64(0), _SCOPE_END)
@@ -186,7 +186,7 @@ def find_named(table: Record, names: Record, rows: Array) -> None:
 
 
 @entry(A_TABLE, _ROWS, np.zeros(1, np.uint8), gil=False)
-def put_names(table: Record, rows: Array, names: Array) -> int:
+def put_names(table: Struct, rows: Array, names: Array) -> int:
     """The rows' stored names, each with a zero byte after it. Returns their size."""
     at = int64(0)
     for row in rows:

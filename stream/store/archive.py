@@ -1,4 +1,4 @@
-"""Where seeds and loaded files outlive Redis. Records (records.py) say what is there."""
+"""Where seeds and loaded files outlive Redis. The metadata (metadata.py) says what is there."""
 
 from collections.abc import Iterator, Sequence
 from typing import Protocol

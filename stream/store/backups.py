@@ -8,9 +8,9 @@ from pathlib import Path
 import msgspec
 
 from stream.core.errors import UnavailableError
-from stream.store.records import Record, newer
+from stream.store.metadata import Stamped, newer
 
-_decode_line = msgspec.json.Decoder(dict[str, Record]).decode
+_decode_line = msgspec.json.Decoder(dict[str, Stamped]).decode
 
 
 class FileBackup:
@@ -22,20 +22,20 @@ class FileBackup:
         self._path = path
         self.name = "file-" + hashlib.sha256(os.fsencode(path.absolute())).hexdigest()[:12]
 
-    def read(self) -> dict[str, Record]:
-        records: dict[str, Record] = {}
+    def read(self) -> dict[str, Stamped]:
+        entries: dict[str, Stamped] = {}
         for line in self._path.read_bytes().splitlines() if self._path.exists() else ():
             try:
-                records.update(newer(_decode_line(line), records))
+                entries.update(newer(_decode_line(line), entries))
             except msgspec.DecodeError:
                 continue  # A write that a crash cut short was never acknowledged.
-        return records
+        return entries
 
-    def write(self, records: Mapping[str, Record]) -> None:
+    def write(self, entries: Mapping[str, Stamped]) -> None:
         try:
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with self._path.open("ab", buffering=0) as file:
-                file.write(b"\n" + msgspec.json.encode(records))
+                file.write(b"\n" + msgspec.json.encode(entries))
                 os.fsync(file.fileno())
         except OSError as error:
             raise UnavailableError(

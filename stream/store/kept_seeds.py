@@ -1,4 +1,4 @@
-"""Seeds with a copy in the archive. A record for each says which upload Redis should hold."""
+"""Seeds with a copy in the archive. An entry for each says which upload Redis should hold."""
 
 import asyncio
 import logging
@@ -12,7 +12,7 @@ from stream.store import seeds
 from stream.store.archive import Archive, IncompleteError, Upload
 from stream.store.connection import Connection
 from stream.store.lease import Lease
-from stream.store.records import Records
+from stream.store.metadata import Metadata
 from stream.store.seeds import SeedInfo, field_of
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ class _Kept(msgspec.Struct):
 
 async def save(
     connection: Connection,
-    records: Records,
+    metadata: Metadata,
     archive: Archive | None,
     name: str,
     segment: str,
@@ -37,9 +37,9 @@ async def save(
     seed: bytes,
 ) -> None:
     info, parts = seeds.in_parts(name, segment, rows, seed)
-    await records.refresh()
-    if archive or _SEED + field_of(name, segment) in records.known:
-        await _keep(records, archive, info, parts)
+    await metadata.refresh()
+    if archive or _SEED + field_of(name, segment) in metadata.known:
+        await _keep(metadata, archive, info, parts)
     try:
         await seeds.save_parts(connection, info, parts)
     except UnavailableError:
@@ -49,31 +49,31 @@ async def save(
 
 
 async def remove(
-    connection: Connection, records: Records, archive: Archive | None, name: str, segment: str
+    connection: Connection, metadata: Metadata, archive: Archive | None, name: str, segment: str
 ) -> bool:
-    await records.refresh()
-    kept = records.values(_SEED, _Kept).get(field_of(name, segment))
+    await metadata.refresh()
+    kept = metadata.values(_SEED, _Kept).get(field_of(name, segment))
     if kept:
-        await records.put(_SEED + field_of(name, segment), None)
+        await metadata.put(_SEED + field_of(name, segment), None)
         await _delete_copy(archive, kept)
     return await seeds.remove_seed(connection, name, segment) or kept is not None
 
 
-async def restore(connection: Connection, records: Records, archive: Archive) -> None:
-    """Make Redis hold what the records say, and copy the seeds that have no copy yet."""
-    if await _differences(connection, records):
+async def restore(connection: Connection, metadata: Metadata, archive: Archive) -> None:
+    """Make Redis hold what the metadata says, and copy the seeds that have no copy yet."""
+    if await _differences(connection, metadata):
         async with Lease(connection, "seeds", _LEASE_S).held() as held:
-            for info, kept in await _differences(connection, records) if held else ():
-                await _settle(connection, records, archive, info, kept)
+            for info, kept in await _differences(connection, metadata) if held else ():
+                await _settle(connection, metadata, archive, info, kept)
 
 
 async def _differences(
-    connection: Connection, records: Records
+    connection: Connection, metadata: Metadata
 ) -> list[tuple[SeedInfo, _Kept | None]]:
-    # In this order, since a record is written before its seed.
+    # In this order, since an entry is written before its seed.
     held = {field_of(info.name, info.segment): info for info in await seeds.list_seeds(connection)}
-    await records.refresh()
-    kept = records.values(_SEED, _Kept)
+    await metadata.refresh()
+    kept = metadata.values(_SEED, _Kept)
     lost = [(k.info, k) for field, k in kept.items() if k.copy and held.get(field) != k.info]
     return lost + [
         (info, kept.get(field))
@@ -83,7 +83,7 @@ async def _differences(
 
 
 async def _settle(
-    connection: Connection, records: Records, archive: Archive, info: SeedInfo, kept: _Kept | None
+    connection: Connection, metadata: Metadata, archive: Archive, info: SeedInfo, kept: _Kept | None
 ) -> None:
     name = _SEED + field_of(info.name, info.segment)
     if kept and (copy := kept.copy):
@@ -91,25 +91,25 @@ async def _settle(
             parts = await asyncio.to_thread(lambda: sorted(archive.read(copy)))
             await seeds.save_parts(connection, info, [part for _, part in parts])
         except IncompleteError as error:
-            await records.refresh()
-            if records.values(_SEED, _Kept).get(name.removeprefix(_SEED)) == kept:
+            await metadata.refresh()
+            if metadata.values(_SEED, _Kept).get(name.removeprefix(_SEED)) == kept:
                 log.error("the seed %r can't be restored (%s): seed it again", info.name, error)
-                await records.put(name, _Kept(info, None))
-    elif not kept and name in records.known:
+                await metadata.put(name, _Kept(info, None))
+    elif not kept and name in metadata.known:
         await seeds.remove_seed(connection, info.name, info.segment)
     else:
-        await _keep(records, archive, info, await seeds.read_parts(connection, info))
+        await _keep(metadata, archive, info, await seeds.read_parts(connection, info))
 
 
 async def _keep(
-    records: Records, archive: Archive | None, info: SeedInfo, parts: list[bytes]
+    metadata: Metadata, archive: Archive | None, info: SeedInfo, parts: list[bytes]
 ) -> None:
     field, copy = field_of(info.name, info.segment), None
-    replaced = records.values(_SEED, _Kept).get(field)
+    replaced = metadata.values(_SEED, _Kept).get(field)
     if archive:
         copy = Upload(secrets.token_hex(8))
         await asyncio.to_thread(archive.append, copy, parts)
-    await records.put(_SEED + field, _Kept(info, copy))
+    await metadata.put(_SEED + field, _Kept(info, copy))
     if replaced:
         await _delete_copy(archive, replaced)
 

@@ -15,7 +15,7 @@ from stream.core.search import DEFAULT_SEGMENT
 SHARDS = 16
 _SLOTS = 16_384
 
-RECORDS = "qg:{meta}:records"
+METADATA = "qg:{meta}:records"
 SEEDS = "qg:{meta}:seeds"
 SEED_PARTS = "qg:{meta}:seed-parts"
 INBOX = "qg:{meta}:inbox"

@@ -8,7 +8,7 @@ import numpy as np
 from stream.core.compiling import (
     PLACE,
     Array,
-    Record,
+    Struct,
     column,
     compiled,
     eight_bytes,
@@ -39,28 +39,28 @@ class Counted(NamedTuple):
 
 
 @compiled
-def tick_at(source: Record, at: int) -> int:
+def tick_at(source: Struct, at: int) -> int:
     return int64(eight_bytes(cells(source), at) >> np.uint64(32))
 
 
 @compiled
-def voter_at(source: Record, at: int) -> int:
+def voter_at(source: Struct, at: int) -> int:
     return int64(eight_bytes(cells(source), at + 2)) & 0xFFFF_FFFF_FFFF
 
 
 @compiled
-def total_at(source: Record, at: int) -> int:
+def total_at(source: Struct, at: int) -> int:
     """A large record's running total, or in its head the page count."""
     return voter_at(source, at) & 0xFFFF_FFFF
 
 
 @compiled
-def is_large(source: Record, start: int, end: int) -> bool:
+def is_large(source: Struct, start: int, end: int) -> bool:
     return start < end and tick_at(source, start) == 0
 
 
 @compiled
-def votes_at(source: Record, start: int, at: int) -> int:
+def votes_at(source: Struct, start: int, at: int) -> int:
     """The votes that a cell adds to the record that starts there."""
     if tick_at(source, start) != 0:
         return 1
@@ -69,7 +69,7 @@ def votes_at(source: Record, start: int, at: int) -> int:
 
 
 @compiled
-def count_in(source: Record, start: int, end: int, window: int) -> tuple[int, int]:
+def count_in(source: Struct, start: int, end: int, window: int) -> tuple[int, int]:
     """A record's count in a window, and the oldest tick there."""
     count, oldest, horizon = 0, NEVER, horizons(source)[window]
     for at in range(start, end, SIZE):
@@ -80,7 +80,7 @@ def count_in(source: Record, start: int, end: int, window: int) -> tuple[int, in
 
 
 @entry(A_CELLS, np.zeros(1, np.int64), np.zeros((1, 1), np.uint32), gil=False)
-def _count_all(source: Record, starts: Array, numbers: Array) -> None:
+def _count_all(source: Struct, starts: Array, numbers: Array) -> None:
     windows = len(horizons(source))
     for gram in range(len(numbers)):
         for window in range(windows):

@@ -13,7 +13,7 @@ import numpy as np
 from stream.core.compiling import (
     PLACE,
     Array,
-    Record,
+    Struct,
     column,
     compiled,
     copy_bytes,
@@ -143,7 +143,7 @@ class Merge:
         for name, array in arrays.items():
             self._work[name] = place_of(array)
 
-    def _output(self, array: Array) -> Record:
+    def _output(self, array: Array) -> Struct:
         output = new_record(CELLS)
         output["cells"], output["horizons"] = place_of(array), self._work["horizons"]
         return output
@@ -184,7 +184,7 @@ def _page_halved(page_count: int) -> int:
 
 
 @compiled
-def _first_vote(work: Record, low: int, high: int, voter: int) -> int:
+def _first_vote(work: Struct, low: int, high: int, voter: int) -> int:
     """The first of these votes whose voter is at least this."""
     while low < high:
         middle = (low + high) >> 1
@@ -193,7 +193,7 @@ def _first_vote(work: Record, low: int, high: int, voter: int) -> int:
 
 
 @compiled
-def _votes_of(work: Record, gram: int, low: int, high: int) -> tuple[int, int]:
+def _votes_of(work: Struct, gram: int, low: int, high: int) -> tuple[int, int]:
     """A gram's votes in a range of places."""
     first, last = _ends(work)[gram - 1] if gram else 0, _ends(work)[gram]
     first = _first_vote(work, first, last, low << _PLACE_SHIFT)
@@ -201,7 +201,7 @@ def _votes_of(work: Record, gram: int, low: int, high: int) -> tuple[int, int]:
 
 
 @compiled
-def _plan_visits(work: Record, gram: int, field: int, low: int, high: int) -> None:
+def _plan_visits(work: Struct, gram: int, field: int, low: int, high: int) -> None:
     """One for each page that a held field's places fall into from now on."""
     place = low
     while place < high:
@@ -214,7 +214,7 @@ def _plan_visits(work: Record, gram: int, field: int, low: int, high: int) -> No
 
 
 @compiled
-def _plan_page(work: Record, output: Record, gram: int, low: int, high: int) -> None:
+def _plan_page(work: Struct, output: Struct, gram: int, low: int, high: int) -> None:
     so_far = _so_far(work)
     _plan_visits(work, gram, len(_ends(work)) + so_far[_PAGE_COUNT], low, high)
     so_far[0] = _put_name(work, output, so_far[0], _BYTES, gram, low)
@@ -222,7 +222,7 @@ def _plan_page(work: Record, output: Record, gram: int, low: int, high: int) -> 
 
 
 @compiled
-def _plan_gram(work: Record, output: Record, gram: int) -> None:
+def _plan_gram(work: Struct, output: Struct, gram: int) -> None:
     start, end = _starts(work)[gram], _starts(work)[gram + 1]
     first, last = _votes_of(work, gram, int64(0), int64(_PLACES))
     held = count_in(work, start, end, len(_steps(work)) - 1)[0]
@@ -249,7 +249,7 @@ def _plan_gram(work: Record, output: Record, gram: int) -> None:
 
 
 @entry(_A_WORK, new_record(CELLS), gil=False)
-def _plan(work: Record, output: Record) -> None:
+def _plan(work: Struct, output: Struct) -> None:
     """Lists the visits, and puts out the names of the pages that they read."""
     _so_far(work)[0] = _HEAD
     for gram in range(len(_ends(work))):
@@ -261,24 +261,24 @@ def _plan(work: Record, output: Record) -> None:
 
 
 @compiled
-def _put(output: Record, at: int, number: int, size: int) -> int:
+def _put(output: Struct, at: int, number: int, size: int) -> int:
     for n in range(size):
         cells(output)[at + n] = number >> 8 * (size - 1 - n)
     return at + size
 
 
 @compiled
-def _put_head(output: Record, at: int, tag: int, length: int) -> int:
+def _put_head(output: Struct, at: int, tag: int, length: int) -> int:
     return _put(output, at, tag << 32 | length, int64(_HEAD))
 
 
 @compiled
-def _put_cell(output: Record, at: int, tick: int, voter: int) -> int:
+def _put_cell(output: Struct, at: int, tick: int, voter: int) -> int:
     return _put(output, _put(output, at, tick, int64(4)), voter, int64(SIZE - 4))
 
 
 @compiled
-def _put_name(work: Record, output: Record, at: int, tag: int, gram: int, place: int) -> int:
+def _put_name(work: Struct, output: Struct, at: int, tag: int, gram: int, place: int) -> int:
     """A gram's name, or with a place its page's."""
     start, end = _name_starts(work)[gram], _name_starts(work)[gram + 1]
     at = _put_head(output, at, tag, end - start + 4 * (place >= 0))
@@ -287,7 +287,7 @@ def _put_name(work: Record, output: Record, at: int, tag: int, gram: int, place:
 
 
 @compiled
-def _differs(work: Record, field: int, output: Record, start: int, end: int) -> bool:
+def _differs(work: Struct, field: int, output: Struct, start: int, end: int) -> bool:
     held = _starts(work)[field]
     if _starts(work)[field + 1] - held != end - start:
         return True
@@ -303,7 +303,7 @@ def _differs(work: Record, field: int, output: Record, start: int, end: int) -> 
 
 
 @compiled
-def _tally(work: Record, tick: int, votes: int) -> None:
+def _tally(work: Struct, tick: int, votes: int) -> None:
     """Votes that leave every window together share a tick: the one at the start of their step."""
     window = 0
     while window < len(_steps(work)) and tick < horizons(work)[window]:
@@ -323,7 +323,7 @@ def _tally(work: Record, tick: int, votes: int) -> None:
 
 
 @compiled
-def _stays(work: Record, vote: int, tick: int) -> bool:
+def _stays(work: Struct, vote: int, tick: int) -> bool:
     """Whether a voter's held cell outlasts their new vote, which is then not added."""
     if not len(_moved_from(work)):
         stays = tick >= _ticks(work)[vote]
@@ -336,7 +336,7 @@ def _stays(work: Record, vote: int, tick: int) -> bool:
 
 @compiled
 def _put_votes(
-    work: Record, output: Record, at: int, gram: int, field: int, low: int, high: int
+    work: Struct, output: Struct, at: int, gram: int, field: int, low: int, high: int
 ) -> int:
     """A field's live cells in a range of places, and then the votes that are new there."""
     first, last = _votes_of(work, gram, low, high)
@@ -366,7 +366,7 @@ def _put_votes(
 
 
 @compiled
-def _put_page(work: Record, output: Record, visit: int) -> None:
+def _put_page(work: Struct, output: Struct, visit: int) -> None:
     """A new page is written even if it is empty, over what an earlier life of its gram left."""
     about, so_far = _visits(work)[visit * _VISIT :], _so_far(work)
     gram, field, low = about[_GRAM], about[_FIELD], about[_LOW]
@@ -378,7 +378,7 @@ def _put_page(work: Record, output: Record, visit: int) -> None:
 
 
 @compiled
-def _put_large(work: Record, output: Record, at: int, gram: int, visit: int) -> tuple[int, int]:
+def _put_large(work: Struct, output: Struct, at: int, gram: int, visit: int) -> tuple[int, int]:
     """A large gram's pages, and at `at` its record. Returns that one's end, and the next visit."""
     start, work.tally_size = _starts(work)[gram], 0
     for cell in range(start, _starts(work)[gram + 1], SIZE):
@@ -395,7 +395,7 @@ def _put_large(work: Record, output: Record, at: int, gram: int, visit: int) -> 
 
 
 @compiled
-def _publish(work: Record, output: Record, gram: int, start: int, end: int) -> None:
+def _publish(work: Struct, output: Struct, gram: int, start: int, end: int) -> None:
     """Puts a changed record's counts into the feed, if readers show the gram or did."""
     so_far, windows = _so_far(work), len(_steps(work))
     name, name_end = _name_starts(work)[gram], _name_starts(work)[gram + 1]
@@ -415,14 +415,14 @@ def _publish(work: Record, output: Record, gram: int, start: int, end: int) -> N
 
 
 @compiled
-def _start_write(work: Record) -> None:
+def _start_write(work: Struct) -> None:
     for n in range(_WRITE):
         _writes(work)[work.write_count * _WRITE + n] = _so_far(work)[n]
     work.write_count += 1
 
 
 @entry(_A_WORK, new_record(CELLS), gil=False)
-def _merge(work: Record, output: Record) -> None:
+def _merge(work: Struct, output: Struct) -> None:
     so_far, visit = _so_far(work), int64(0)
     _start_write(work)
     for gram in range(len(_ends(work))):

@@ -12,7 +12,7 @@ from stream.store import kept_seeds
 from stream.store.archive import Archive
 from stream.store.clock import SteadyClock
 from stream.store.connection import Connection
-from stream.store.records import Backup, Records
+from stream.store.metadata import Backup, Metadata
 from stream.store.shards import Shards
 
 FORMAT_VERSION = 2
@@ -51,18 +51,18 @@ class Store:
         archive: Archive | None = None,
     ) -> None:
         self.connection = connection
-        self.records = Records(connection, backup)
+        self.metadata = Metadata(connection, backup)
         self.clock_ms = clock_ms or SteadyClock()
         self.archive = archive
         # Finishes what a crash or a restore has left undone. Readers wait for it.
         self.mend: Callable[[Store], Awaitable[object]] | None = None
         self._given_clock_ms = clock_ms
-        # Goes up whenever any record changes.
+        # Goes up whenever any entry of the metadata changes.
         self.revision = 0
         self.exists = False
         self.stored = Stored()
         self.shards = self.shards_of(self.stored)
-        # By record name. Replaced, never changed in place, so `is` tells whether they changed.
+        # By name. Replaced, never changed in place, so `is` tells whether they changed.
         self.rules: dict[str, Rule] = {}
 
     def shards_of(self, stored: Stored) -> Shards:
@@ -76,13 +76,13 @@ class Store:
         return settings.min_users or self.stored.floor
 
     async def refresh(self) -> None:
-        await self.records.refresh()
-        if self.revision != self.records.revision:
-            self._take_records()
+        await self.metadata.refresh()
+        if self.revision != self.metadata.revision:
+            self._take_metadata()
 
-    def _take_records(self) -> None:
-        self.revision = self.records.revision
-        values = {k: r.value for k, r in self.records.known.items() if r.value is not None}
+    def _take_metadata(self) -> None:
+        self.revision = self.metadata.revision
+        values = {k: r.value for k, r in self.metadata.known.items() if r.value is not None}
         rules = {k[len(_RULE) :]: _decode_rule(v) for k, v in values.items() if k.startswith(_RULE)}
         if rules != self.rules:
             self.rules = rules
@@ -124,29 +124,29 @@ class Store:
             await self.save(msgspec.structs.replace(self.stored, **changes))
 
     async def save(self, stored: Stored, *, first: bool = False) -> None:
-        await self.records.write({_SETTINGS: msgspec.json.encode(stored).decode()}, first=first)
+        await self.metadata.write({_SETTINGS: msgspec.json.encode(stored).decode()}, first=first)
         if first:
-            await self.records.refresh()
-        self._take_records()
+            await self.metadata.refresh()
+        self._take_metadata()
 
     async def save_rules(self, rules: Mapping[str, Rule | None]) -> None:
         """Set rules by name, or delete those given as None."""
-        await self.records.write(
+        await self.metadata.write(
             {_RULE + k: msgspec.json.encode(r).decode() if r else None for k, r in rules.items()}
         )
-        self._take_records()
+        self._take_metadata()
 
     def stamp_of(self, rule_name: str) -> int:
         """Later rules have higher ones."""
-        return self.records.known[_RULE + rule_name].stamp
+        return self.metadata.known[_RULE + rule_name].stamp
 
     async def save_seed(self, name: str, segment: str, rows: int, seed: bytes) -> None:
         await kept_seeds.save(
-            self.connection, self.records, self.archive, name, segment, rows, seed
+            self.connection, self.metadata, self.archive, name, segment, rows, seed
         )
 
     async def remove_seed(self, name: str, segment: str) -> bool:
-        return await kept_seeds.remove(self.connection, self.records, self.archive, name, segment)
+        return await kept_seeds.remove(self.connection, self.metadata, self.archive, name, segment)
 
     async def _mend(self) -> None:
         if self.mend:

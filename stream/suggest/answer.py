@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.core.compiling import Record, compiled, copy_bytes, int64
+from stream.core.compiling import Struct, compiled, copy_bytes, int64
 from stream.core.gram import QUERY
 from stream.index.layout import HAS_FORM, SPACE, TRAITS, starts, text
 from stream.index.search import fact, weight
@@ -39,7 +39,7 @@ _QUERY, _QUOTE, _BACKSLASH = map(ord, (QUERY, '"', "\\"))
 
 
 @compiled
-def open_answer(work: Record, start: int, end: int) -> None:
+def open_answer(work: Struct, start: int, end: int) -> None:
     """The arena has the typed text there, as JSON has it between quotes."""
     at = copy_bytes(answer(work), 0, _OPENING, 0, len(_OPENING))
     at = copy_bytes(answer(work), at, text(work.arena), start, end - start)
@@ -48,13 +48,13 @@ def open_answer(work: Record, start: int, end: int) -> None:
 
 
 @compiled
-def close_answer(work: Record) -> int:
+def close_answer(work: Struct) -> int:
     return int(copy_bytes(answer(work), work.answer_size, _CLOSING, 0, len(_CLOSING)))
 
 
 @compiled
 def write_line(
-    work: Record, line: Record, candidate: Record, chance: float, label: int, label_end: int
+    work: Struct, line: Struct, candidate: Struct, chance: float, label: int, label_end: int
 ) -> None:
     source, is_first = work.params.sources[line.source], int64(work.listed_count == 0)
     at = copy_bytes(answer(work), work.answer_size, _TEXT, is_first, len(_TEXT) - is_first)
@@ -83,7 +83,7 @@ def write_line(
 
 
 @compiled
-def _write_text(work: Record, at: int, line: Record, candidate: Record) -> int:
+def _write_text(work: Struct, at: int, line: Struct, candidate: Struct) -> int:
     """A real line as it is written. Any other is the typed text, and new words as they are."""
     is_whole = line.standing >= REAL and line.kind != ENTITIES
     source = work.params.sources[line.source if is_whole else candidate.source]
@@ -123,7 +123,7 @@ def _write_text(work: Record, at: int, line: Record, candidate: Record) -> int:
 
 
 @compiled
-def _write_escaped(work: Record, at: int, source: Record, start: int, end: int) -> int:
+def _write_escaped(work: Struct, at: int, source: Struct, start: int, end: int) -> int:
     for place in range(start, min(end, start + LONGEST_FORM_BYTES)):
         byte = byte_at(source, place)
         if (byte == _QUOTE) | (byte == _BACKSLASH):
@@ -133,7 +133,7 @@ def _write_escaped(work: Record, at: int, source: Record, start: int, end: int) 
 
 
 @compiled
-def _write_number(work: Record, at: int, number: int, digits: int) -> int:
+def _write_number(work: Struct, at: int, number: int, digits: int) -> int:
     size, rest = 1, np.uint64(number)
     while number >= 10 or size < digits:
         size, number = size + 1, number // 10

@@ -1,6 +1,6 @@
 """The generator of whole searches that hold the typed words elsewhere, or in another order."""
 
-from stream.core.compiling import Record, compiled
+from stream.core.compiling import Struct, compiled
 from stream.index.layout import TAB, starts
 from stream.index.search import find, mass, narrow, weight
 from stream.suggest import scorer
@@ -23,7 +23,7 @@ _LONGEST_STOP_WORD = 4
 
 
 @compiled
-def offer_any_order(work: Record, depth: int) -> None:
+def offer_any_order(work: Struct, depth: int) -> None:
     if work.is_cut or work.words >= _MOST_PARTS or work.line_end - work.line < _SHORTEST_BYTES:
         return
     if work.words > 1 and work.searches[0, 0] < work.searches[0, 1]:
@@ -43,7 +43,7 @@ def offer_any_order(work: Record, depth: int) -> None:
 
 
 @compiled
-def _offer_holding(work: Record, number: int, kind: int, start: int, end: int, wanted: int) -> None:
+def _offer_holding(work: Struct, number: int, kind: int, start: int, end: int, wanted: int) -> None:
     """Among the heaviest rows that start with a piece of the text, those that hold all of it."""
     source = work.params.sources[number]
     table, depth = source.table, source.depth[kind]
@@ -65,7 +65,7 @@ def _offer_holding(work: Record, number: int, kind: int, start: int, end: int, w
 
 
 @compiled
-def _longest_part(work: Record) -> tuple[int, int]:
+def _longest_part(work: Struct) -> tuple[int, int]:
     """It is likely the rarest. A short one may be a stop word, by which no search is found."""
     longest, start = (work.line, work.line), work.line
     while start < work.line_end:
@@ -78,7 +78,7 @@ def _longest_part(work: Record) -> tuple[int, int]:
 
 
 @compiled
-def _holds_typed(work: Record, table: Record, start: int, end: int) -> bool:
+def _holds_typed(work: Struct, table: Struct, start: int, end: int) -> bool:
     at = work.line
     while at < work.line_end:
         stop = part_end(work.arena, at, work.line_end)
@@ -91,7 +91,7 @@ def _holds_typed(work: Record, table: Record, start: int, end: int) -> bool:
 
 
 @compiled
-def _search_of(work: Record, source: Record, rotation: int) -> int:
+def _search_of(work: Struct, source: Struct, rotation: int) -> int:
     table, start = source.table, work.arena_size
     tab = first = starts(table)[rotation] + source.depth[ROTATIONS]
     while byte_at(table, tab) != TAB:

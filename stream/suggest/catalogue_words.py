@@ -1,6 +1,6 @@
 """The generator over a catalogue: the words of the rows that hold all the finished words."""
 
-from stream.core.compiling import Record, compiled, int64
+from stream.core.compiling import Struct, compiled, int64
 from stream.index.catalogue import (
     FIRST_LETTER_BITS,
     beginnings,
@@ -26,7 +26,7 @@ _WORD, _ROWS, _NEXT, _LAST_ROW = range(4)
 
 
 @compiled
-def offer_catalogue_words(work: Record, depth: int) -> None:
+def offer_catalogue_words(work: Struct, depth: int) -> None:
     """If no row holds all the finished words, their longest end that one does is used."""
     number = work.params.source_count - 1
     source, held = work.params.sources[number], 0
@@ -71,7 +71,7 @@ def offer_catalogue_words(work: Record, depth: int) -> None:
 
 
 @compiled
-def word_number(work: Record, start: int, end: int) -> int:
+def word_number(work: Struct, start: int, end: int) -> int:
     """A word's number in the catalogue, or that of its singular or plural, or -1."""
     source, copy = work.params.sources[work.params.source_count - 1], work.arena_size
     low, high, depth = source.low[WORDS], source.high[WORDS], source.depth[WORDS]
@@ -87,12 +87,12 @@ def word_number(work: Record, start: int, end: int) -> int:
 
 
 @compiled
-def _size(catalogue: Record, word: int) -> int:
+def _size(catalogue: Struct, word: int) -> int:
     return int(posting_starts(catalogue)[word + 1] - posting_starts(catalogue)[word])
 
 
 @compiled
-def _tally_words(work: Record, held: int, low: int, high: int, depth: int) -> int:
+def _tally_words(work: Struct, held: int, low: int, high: int, depth: int) -> int:
     """Count the words from `low` to `high` in the rows that have all that are held.
 
     Gives the number of rows with such a word, or -1 if it gave up before it found one. With no
@@ -141,7 +141,7 @@ def _tally_words(work: Record, held: int, low: int, high: int, depth: int) -> in
 
 
 @compiled
-def _holds_all(work: Record, held: int, first: int, last: int) -> bool:
+def _holds_all(work: Struct, held: int, first: int, last: int) -> bool:
     """Whether the row with these words has each finished word, in any number."""
     catalogue = work.params.catalogue
     for place in range(held):
@@ -156,7 +156,7 @@ def _holds_all(work: Record, held: int, first: int, last: int) -> bool:
 
 
 @compiled
-def _is_form_of(catalogue: Record, word: int, first_form: int) -> bool:
+def _is_form_of(catalogue: Struct, word: int, first_form: int) -> bool:
     # Forms lie close together, so most words are ruled out without being looked up.
     return bool(
         word == first_form
@@ -165,7 +165,7 @@ def _is_form_of(catalogue: Record, word: int, first_form: int) -> bool:
 
 
 @compiled
-def _tally_row(work: Record, held: int, first: int, last: int, low: int, high: int) -> bool:
+def _tally_row(work: Struct, held: int, first: int, last: int, low: int, high: int) -> bool:
     catalogue, found = work.params.catalogue, False
     for at in range(first, last):
         word = words(catalogue)[at]

@@ -1,6 +1,6 @@
 """Other readings of a mistyped text. A reading is completed like any text, and marked as fuzzy."""
 
-from stream.core.compiling import Record, compiled
+from stream.core.compiling import Struct, compiled
 from stream.index.layout import SPACE
 from stream.index.search import narrow, peak
 from stream.suggest.catalogue_words import word_number
@@ -16,7 +16,7 @@ _FITS_CONTEXT = 100.0
 
 
 @compiled
-def replace(work: Record, line: int, start: int, end: int, line_end: int, place: int) -> bool:
+def replace(work: Struct, line: int, start: int, end: int, line_end: int, place: int) -> bool:
     """Read on with a line whose bytes from `start` to `end` are one of the near texts."""
     near, begins = work.near[place], work.arena_size
     if line_end - line - (end - start) + near.end - near.start > LONGEST_BYTES:
@@ -32,7 +32,7 @@ def replace(work: Record, line: int, start: int, end: int, line_end: int, place:
 
 
 @compiled
-def correct_finished_words(work: Record) -> None:
+def correct_finished_words(work: Struct) -> None:
     """Replace each unknown word by one that was counted beside a neighbour, if there is one."""
     has_catalogue, live = work.params.catalogue.rows > 0, work.params.sources[0]
     low, high, depth = (
@@ -72,7 +72,7 @@ def correct_finished_words(work: Record) -> None:
 
 
 @compiled
-def _is_other_number(work: Record, start: int, end: int, place: int) -> bool:
+def _is_other_number(work: Struct, start: int, end: int, place: int) -> bool:
     """A plural is no slip for its singular, nor the other way round."""
     near = work.near[place]
     ours = byte_at(work.arena, end - 1) == ord("s")
@@ -81,7 +81,7 @@ def _is_other_number(work: Record, start: int, end: int, place: int) -> bool:
 
 
 @compiled
-def weigh_by_context(work: Record) -> None:
+def weigh_by_context(work: Struct) -> None:
     """Turn the odds of the unfinished word's corrections into chances."""
     total, before = 0.0, work.word_starts[max(work.words - 1, 0)]
     for place in range(work.near_count):
@@ -93,7 +93,7 @@ def weigh_by_context(work: Record) -> None:
 
 
 @compiled
-def _is_pair(work: Record, before: int, start: int, place: int, end: int, after: int) -> bool:
+def _is_pair(work: Struct, before: int, start: int, place: int, end: int, after: int) -> bool:
     """Whether a counted n-gram begins with a near text, between two pieces of the arena."""
     near, begins = work.near[place], work.arena_size
     append(work, work.arena, before, start)

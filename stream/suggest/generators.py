@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.core.compiling import Record, compiled
+from stream.core.compiling import Struct, compiled
 from stream.index.layout import ENDS_ON_STOP_WORD, IS_PUBLIC, PREDECESSORS, SPACE, TRAITS
 from stream.index.search import fact, find, mass, narrow, weight
 from stream.suggest import scorer
@@ -30,7 +30,7 @@ _SURE_VOTERS = 10
 
 
 @compiled
-def offer_grams(work: Record, depth: int) -> None:
+def offer_grams(work: Struct, depth: int) -> None:
     """Whole searches, and then n-grams with less and less context, until there are enough."""
     params, typed, searched = work.params, work.line_end - work.partial, 0
     work.has_ngrams = work.is_sure = False
@@ -88,7 +88,7 @@ def offer_grams(work: Record, depth: int) -> None:
 
 
 @compiled
-def _follows_stop_word(work: Record) -> bool:
+def _follows_stop_word(work: Struct) -> bool:
     """Any word may follow `of`, so that alone says nothing."""
     start, is_stop_word = work.word_starts[work.words - 1], False
     for number in range(work.params.source_count):
@@ -101,7 +101,7 @@ def _follows_stop_word(work: Record) -> bool:
 
 @compiled
 def _offer_range(
-    work: Record, generator: int, kind: int, start: int, end: int, standing: int, rows: int
+    work: Struct, generator: int, kind: int, start: int, end: int, standing: int, rows: int
 ) -> int:
     """Offer each source's heaviest grams of a kind that start with a text. Gives their voters."""
     params, skip = work.params, end - start - (work.line_end - work.partial)
@@ -172,14 +172,14 @@ def _offer_range(
 
 
 @compiled
-def _predecessors(source: Record, row: int) -> int:
+def _predecessors(source: Struct, row: int) -> int:
     """The start of a search and all words under the floor stand together as one."""
     is_shown = weight(source.table, source.window, row) > 0
     return is_shown * (1 + fact(source.table, row, PREDECESSORS + source.window))
 
 
 @compiled
-def offer_previous(work: Record) -> None:
+def offer_previous(work: Struct) -> None:
     """Counted grams that repeat a part of the user's last search. It is never shown uncounted."""
     typed, start = work.line_end - work.partial, work.previous
     while start < work.previous_end:
@@ -222,7 +222,7 @@ def offer_previous(work: Record) -> None:
 
 
 @compiled
-def _word_end(work: Record, at: int) -> int:
+def _word_end(work: Struct, at: int) -> int:
     while at < work.previous_end and byte_at(work.arena, at) != SPACE:
         at += 1
     return at

@@ -1,6 +1,6 @@
 """What other rows say of a gram: how it is written, its entity type, whether it finds nothing."""
 
-from stream.core.compiling import Record, compiled, entry, new_record
+from stream.core.compiling import Struct, compiled, entry, new_record
 from stream.core.gram import Gram
 from stream.index.layout import A_TABLE, HAS_FORM, SPACE, TAB, TRAITS, starts
 from stream.index.search import fact, find, mass, narrow, narrow_by, peak, row_of, weight
@@ -20,7 +20,7 @@ _LONGEST_ENTITY_WORDS = 6
 
 
 @compiled
-def _labels(source: Record, kind: int, text: Record, start: int, end: int) -> tuple[int, int]:
+def _labels(source: Struct, kind: int, text: Struct, start: int, end: int) -> tuple[int, int]:
     """The rows of a kind that are a text, a tab and a label."""
     depth = source.depth[kind]
     low, high = narrow(source.table, source.low[kind], source.high[kind], depth, text, start, end)
@@ -28,7 +28,7 @@ def _labels(source: Record, kind: int, text: Record, start: int, end: int) -> tu
 
 
 @compiled
-def written(source: Record, text: Record, start: int, end: int) -> tuple[int, int]:
+def written(source: Struct, text: Struct, start: int, end: int) -> tuple[int, int]:
     """Where a source has a gram, with its kind, as most of its voters wrote it; or (0, 0)."""
     table, longest = source.table, source.table.windows - 1
     low, high, depth = source.low[ALL_ROWS], source.high[ALL_ROWS], source.depth[ALL_ROWS]
@@ -48,11 +48,11 @@ def written(source: Record, text: Record, start: int, end: int) -> tuple[int, in
 
 
 @entry(new_record(SOURCE), A_TABLE, 0)
-def _written(source: Record, text: Record, size: int) -> tuple[int, int]:
+def _written(source: Struct, text: Struct, size: int) -> tuple[int, int]:
     return written(source, text, 0, size)
 
 
-def written_text(source: Record, table: Table, gram: Gram) -> str:
+def written_text(source: Struct, table: Table, gram: Gram) -> str:
     """As `written`, for Python. Empty if the gram is written as it is folded."""
     needle = Needle(gram)
     start, end = _written(source, needle.record, needle.size)
@@ -60,7 +60,7 @@ def written_text(source: Record, table: Table, gram: Gram) -> str:
 
 
 @compiled
-def entity_type(work: Record, start: int, new_words: int, end: int) -> tuple[int, int]:
+def entity_type(work: Struct, start: int, new_words: int, end: int) -> tuple[int, int]:
     """Where the live table has the type of a line's last entity that reaches its new words."""
     live = work.params.sources[0]
     for stop in range(end, new_words, -1):
@@ -84,7 +84,7 @@ def entity_type(work: Record, start: int, new_words: int, end: int) -> tuple[int
 
 
 @compiled
-def finds_nothing(work: Record, start: int, end: int) -> bool:
+def finds_nothing(work: Struct, start: int, end: int) -> bool:
     """Whether more voters found nothing than something. A seed's 0 gives way to live voters."""
     for number in range(work.params.source_count):
         source = work.params.sources[number]

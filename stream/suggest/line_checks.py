@@ -1,6 +1,6 @@
 """What a line's text shows: that it repeats another, is muddled, or isn't what was asked for."""
 
-from stream.core.compiling import Record, compiled
+from stream.core.compiling import Struct, compiled
 from stream.index.layout import (
     ENDED,
     FOLLOWED,
@@ -23,7 +23,7 @@ from stream.suggest.work import (
 
 
 @compiled
-def leads_on(work: Record, table: Record, candidate: Record) -> bool:
+def leads_on(work: Struct, table: Struct, candidate: Struct) -> bool:
     """Whether a line is mostly the start of longer ones. A list may then hold its plural too.
 
     Where searches end on both, as on `red shoe` and `red shoes`, they are one search.
@@ -39,7 +39,7 @@ def leads_on(work: Record, table: Record, candidate: Record) -> bool:
 
 
 @compiled
-def duplicate_key(arena: Record, start: int, end: int) -> int:
+def duplicate_key(arena: Struct, start: int, end: int) -> int:
     """Equal for wi-fi, wifi and wi fi. A separator only tells numbers apart: 5.5mm, 55mm."""
     hashed = before = 0
     for at in range(start, end):
@@ -56,7 +56,7 @@ def duplicate_key(arena: Record, start: int, end: int) -> int:
 
 
 @compiled
-def starts_inside(work: Record, candidate: Record) -> bool:
+def starts_inside(work: Struct, candidate: Struct) -> bool:
     """Whether a line starts on a number or letter that is always part of more: 5,5 mm; at&t."""
     source, start = work.params.sources[candidate.source], candidate.start
     table, end = source.table, start
@@ -73,7 +73,7 @@ def starts_inside(work: Record, candidate: Record) -> bool:
 
 
 @compiled
-def is_muddled(work: Record, start: int, new_words: int, end: int, first_elsewhere: int) -> bool:
+def is_muddled(work: Struct, start: int, new_words: int, end: int, first_elsewhere: int) -> bool:
     """Whether a line repeats a typed word, or is a whole search but for order or signs."""
     arena, at = work.arena, new_words
     while at < end:
@@ -94,7 +94,7 @@ def is_muddled(work: Record, start: int, new_words: int, end: int, first_elsewhe
 
 
 @compiled
-def _unordered_hash(source: Record, at: int, end: int) -> int:
+def _unordered_hash(source: Struct, at: int, end: int) -> int:
     hashed = 0
     while at < end:
         at, unit = next_unit(source, at, end)
@@ -103,14 +103,14 @@ def _unordered_hash(source: Record, at: int, end: int) -> int:
 
 
 @compiled
-def is_ascii(source: Record, at: int, end: int) -> bool:
+def is_ascii(source: Struct, at: int, end: int) -> bool:
     while at < end and byte_at(source, at) < 0x80:
         at += 1
     return at == end
 
 
 @compiled
-def is_wanted_type(work: Record, start: int, end: int) -> bool:
+def is_wanted_type(work: Struct, start: int, end: int) -> bool:
     size, same = end - start, 0
     if size != work.params.entity_type_size:
         return False

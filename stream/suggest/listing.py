@@ -1,6 +1,6 @@
 """Lists the scored candidates, best first: each becomes a line, is checked, and is written."""
 
-from stream.core.compiling import Record, compiled
+from stream.core.compiling import Struct, compiled
 from stream.index.layout import (
     IS_PUBLIC,
     PLURAL_BYTES,
@@ -34,7 +34,7 @@ from stream.suggest.work import (
 
 
 @compiled
-def list_best(work: Record, first: int, end: int, limit: int, least: float) -> None:
+def list_best(work: Struct, first: int, end: int, limit: int, least: float) -> None:
     """List candidates of a range, until the answer has `limit` lines or their chance is `least`."""
     while work.listed_count < limit and not gives_up(work):
         best, chance = -1, least
@@ -50,7 +50,7 @@ def list_best(work: Record, first: int, end: int, limit: int, least: float) -> N
 
 
 @compiled
-def _list(work: Record, place: int, rivals_end: int, chance: float) -> bool:
+def _list(work: Struct, place: int, rivals_end: int, chance: float) -> bool:
     """Add a candidate to the answer, unless a check refuses it."""
     candidate, line = work.candidates[place], work.listed[work.listed_count]
     new_words = _build_line(work, line, candidate)
@@ -88,7 +88,7 @@ def _list(work: Record, place: int, rivals_end: int, chance: float) -> bool:
 
 
 @compiled
-def _build_line(work: Record, line: Record, candidate: Record) -> int:
+def _build_line(work: Struct, line: Struct, candidate: Struct) -> int:
     """Put the finished words and the candidate in the arena. Gives where the new words start."""
     table, arena = work.params.sources[candidate.source].table, work.arena
     start = new_words = work.arena_size
@@ -115,7 +115,7 @@ def _build_line(work: Record, line: Record, candidate: Record) -> int:
 
 @compiled
 def _is_unhelpful(
-    work: Record, line: Record, candidate: Record, new_words: int, rivals_end: int
+    work: Struct, line: Struct, candidate: Struct, new_words: int, rivals_end: int
 ) -> bool:
     table = work.params.sources[candidate.source].table
     is_searched = line.standing == REAL and not fact(table, candidate.row, TRAITS) & IS_PUBLIC
@@ -132,7 +132,7 @@ def _is_unhelpful(
 
 
 @compiled
-def _settle_standing(work: Record, line: Record, candidate: Record) -> None:
+def _settle_standing(work: Struct, line: Struct, candidate: Struct) -> None:
     """A generator reads only the top of each range, so a line may be surer than it was offered."""
     params, arena, words = work.params, work.arena, 1
     for at in range(line.start, line.end):

@@ -1,6 +1,6 @@
 """The compiled lookup, from the typed bytes to the answer's JSON."""
 
-from stream.core.compiling import Record, compiled, copy_bytes, entry, record_at
+from stream.core.compiling import Struct, compiled, copy_bytes, entry, record_at
 from stream.index.layout import SPACE, text
 from stream.suggest import scorer
 from stream.suggest.answer import close_answer, open_answer
@@ -82,7 +82,7 @@ def suggest(address: int, typed: bytes, previous: bytes, how: int) -> int:
 
 
 @compiled
-def _complete(work: Record, prior: float, least: float) -> None:
+def _complete(work: Struct, prior: float, least: float) -> None:
     """List the lines for one reading of the text, down to a chance of `least`."""
     work.stem_size = 0
     for depth, page in _PAGES:
@@ -119,7 +119,7 @@ def _complete(work: Record, prior: float, least: float) -> None:
 
 
 @compiled
-def _likeliest_reading(work: Record) -> tuple[int, float]:
+def _likeliest_reading(work: Struct) -> tuple[int, float]:
     """Its place, or -1; and the chance of the one after it."""
     best, chance, second = -1, 0.0, 0.0
     for place in range(work.near_count):
@@ -131,7 +131,7 @@ def _likeliest_reading(work: Record) -> tuple[int, float]:
 
 
 @compiled
-def _read(work: Record, typed: bytes, previous: bytes, how: int) -> bool:
+def _read(work: Struct, typed: bytes, previous: bytes, how: int) -> bool:
     """Put the texts in the arena. Only letters, digits and single spaces are read as typed.
 
     A text that has been read is five, each ended by a zero byte: the typed text as JSON, the line,
@@ -174,12 +174,12 @@ def _read(work: Record, typed: bytes, previous: bytes, how: int) -> bool:
 
 
 @compiled
-def _lowered(work: Record, byte: int) -> int:
+def _lowered(work: Struct, byte: int) -> int:
     return byte | 0x20 if 0x41 <= byte <= 0x5A and work.params.lowers_capitals else byte
 
 
 @compiled
-def _next_zero(work: Record, at: int) -> int:
+def _next_zero(work: Struct, at: int) -> int:
     while byte_at(work.arena, at):
         at += 1
     return at

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.core.compiling import Record, compiled, eight_bytes, int64
+from stream.core.compiling import Struct, compiled, eight_bytes, int64
 from stream.index.layout import (
     ENDED,
     ENDS_ON_STOP_WORD,
@@ -37,13 +37,13 @@ _SHORTEST_TOPIC_BYTES = 4
 
 
 @compiled
-def start_heaviest(work: Record, source: Record, low: int, high: int) -> None:
+def start_heaviest(work: Struct, source: Struct, low: int, high: int) -> None:
     """The range is ranked only as far as `next_heaviest` is called, up to DEEPEST times."""
     work.heap[0, 0], work.heap[1, 0], work.heap[2, 0], work.heap_size = -1, low, high, 1
 
 
 @compiled
-def next_heaviest(work: Record, source: Record) -> int:
+def next_heaviest(work: Struct, source: Struct) -> int:
     """The next row by weight and then by text, or -1."""
     best = best_peak = 0
     for place in range(work.heap_size):
@@ -62,7 +62,7 @@ def next_heaviest(work: Record, source: Record) -> int:
 
 
 @compiled
-def note_previous_words(work: Record) -> None:
+def note_previous_words(work: Struct) -> None:
     """A bit for each, so that most words are seen not to be among them without comparing."""
     work.previous_words, at = 0, work.previous
     while at + _SHORTEST_TOPIC_BYTES <= work.previous_end:
@@ -71,14 +71,14 @@ def note_previous_words(work: Record) -> None:
 
 
 @compiled
-def _word_bit(source: Record, at: int) -> int:
+def _word_bit(source: Struct, at: int) -> int:
     return (
         1 << (byte_at(source, at) * 11 + byte_at(source, at + 1) * 5 + byte_at(source, at + 3)) % 64
     )
 
 
 @compiled
-def describe_text(work: Record, generator: int) -> None:
+def describe_text(work: Struct, generator: int) -> None:
     """Start the next offer with the features that all offers for this text have."""
     offer, typed = work.offer_count, work.line_end - work.partial
     work.generators[offer] = generator
@@ -94,7 +94,7 @@ def describe_text(work: Record, generator: int) -> None:
 
 @compiled
 def offer(
-    work: Record,
+    work: Struct,
     generator: int,
     number: int,
     kind: int,
@@ -144,7 +144,7 @@ def offer(
 
 @compiled
 def _describe_words(
-    work: Record, table: Record, start: int, first_end: int, last: int, end: int, spaces: int
+    work: Struct, table: Struct, start: int, first_end: int, last: int, end: int, spaces: int
 ) -> None:
     """The new words run from `start` to `end`. `last` is where the last one starts."""
     own, typed = work.offer_count, work.line_end - work.partial
@@ -172,7 +172,7 @@ def _describe_words(
 
 @compiled
 def _describe_gram(
-    work: Record, table: Record, kind: int, row: int, share: float, voters: int
+    work: Struct, table: Struct, kind: int, row: int, share: float, voters: int
 ) -> None:
     own, log_share = work.offer_count, np.log(np.float32(share))
     work.features[own, features.SHARE] = log_share
@@ -188,7 +188,7 @@ def _describe_gram(
 
 
 @compiled
-def _place_of(work: Record, hashed: int) -> int:
+def _place_of(work: Struct, hashed: int) -> int:
     """The candidate with these new words, added if need be. Old slots are told by their owners."""
     slot = (hashed ^ hashed >> 32) & (2 * MOST_OFFERS - 1)
     while True:

@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from stream.core.compiling import Array, Record, compiled, entry, place_of
+from stream.core.compiling import Array, Struct, compiled, entry, place_of
 from stream.index.layout import A_TABLE, SPACE
 from stream.index.table import Needle
 from stream.rules.filter import RuleFilter
@@ -22,7 +22,7 @@ _MOST_HIDDEN = 120
 
 
 @compiled
-def _slot(params: Record, key: int) -> int:
+def _slot(params: Struct, key: int) -> int:
     last = len(prefilter(params)) - 1
     slot = key >> 24 & last
     while prefilter(params)[slot] and prefilter(params)[slot] != key:
@@ -31,12 +31,12 @@ def _slot(params: Record, key: int) -> int:
 
 
 @compiled
-def _has(params: Record, hashed: int, meaning: int) -> bool:
+def _has(params: Struct, hashed: int, meaning: int) -> bool:
     return bool(prefilter(params)[_slot(params, mix(hashed, meaning))])
 
 
 @compiled
-def next_unit(source: Record, at: int, end: int) -> tuple[int, int]:
+def next_unit(source: Struct, at: int, end: int) -> tuple[int, int]:
     """The end and the hash of the next part, or of one letter of a script such as Chinese.
 
     The hash is 0 if there is none.
@@ -53,13 +53,13 @@ def next_unit(source: Record, at: int, end: int) -> tuple[int, int]:
 
 
 @compiled
-def is_non_word(params: Record, source: Record, start: int, end: int) -> bool:
+def is_non_word(params: Struct, source: Struct, start: int, end: int) -> bool:
     after, hashed = next_unit(source, start, end)
     return after == end and _has(params, hashed, NON_WORD)
 
 
 @compiled
-def may_show(work: Record, start: int, new_words: int, end: int) -> bool:
+def may_show(work: Struct, start: int, new_words: int, end: int) -> bool:
     """Whether a folded line in the arena passes. One in doubt is noted, and doesn't pass yet."""
     at, before, line, in_doubt = start, 0, 0, False
     # The finished words are the same in most lines, so they are gone through once.
@@ -89,18 +89,18 @@ def may_show(work: Record, start: int, new_words: int, end: int) -> bool:
 
 
 @compiled
-def gives_up(work: Record) -> bool:
+def gives_up(work: Struct) -> bool:
     """Doubts are settled in rounds that double, and a text that leads to little else is left."""
     return bool(work.doubt_count > 10 + work.hidden_count or work.hidden_count > _MOST_HIDDEN)
 
 
 @entry(new_params(), 0, 0)
-def _add(params: Record, hashed: int, meaning: int) -> None:
+def _add(params: Struct, hashed: int, meaning: int) -> None:
     prefilter(params)[_slot(params, mix(hashed, meaning))] = mix(hashed, meaning)
 
 
 @entry(A_TABLE, 0, 0)
-def _beginning(source: Record, start: int, end: int) -> int:
+def _beginning(source: Struct, start: int, end: int) -> int:
     """The hash of a text's first two units, or of its only one."""
     start, first = next_unit(source, start, end)
     second = next_unit(source, start, end)[1]

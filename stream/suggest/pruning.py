@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.core.compiling import Record, compiled
+from stream.core.compiling import Struct, compiled
 from stream.index.layout import (
     FOLLOWED,
     SPACE,
@@ -25,7 +25,7 @@ _AS_TYPED = 1e-4
 
 
 @compiled
-def prune(work: Record, count: int, prior: float) -> int:
+def prune(work: Struct, count: int, prior: float) -> int:
     """Take the chance from candidates that aren't shown, whatever their text. Gives those left."""
     left = 0
     typed = work.line_end - work.partial
@@ -47,7 +47,7 @@ def prune(work: Record, count: int, prior: float) -> int:
 
 
 @compiled
-def _is_likely(work: Record, place: int, count: int) -> bool:
+def _is_likely(work: Struct, place: int, count: int) -> bool:
     """A guess is right too if the user wants one of its longer lines."""
     chance, least = work.chances[place], work.params.guess_chance
     for other in range(count if least / 3 < chance < least else 0):
@@ -58,7 +58,7 @@ def _is_likely(work: Record, place: int, count: int) -> bool:
 
 
 @compiled
-def _lengthens(work: Record, longer: Record, candidate: Record) -> bool:
+def _lengthens(work: Struct, longer: Struct, candidate: Struct) -> bool:
     size = candidate.end - candidate.start
     unused = np.uint64(8 * max(0, 8 - max(size, 1)))
     if longer.end - longer.start <= size or (longer.first_bytes ^ candidate.first_bytes) >> unused:
@@ -76,7 +76,7 @@ def _lengthens(work: Record, longer: Record, candidate: Record) -> bool:
 
 
 @compiled
-def gives_way(work: Record, candidate: Record, rivals_end: int) -> bool:
+def gives_way(work: Struct, candidate: Struct, rivals_end: int) -> bool:
     """Whether searches almost never end on a line, while a longer one is on the first page."""
     table = work.params.sources[candidate.source].table
     searched, best, is_listed = 0, 0.0, False

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from stream.core.compiling import Array, Record, compiled
+from stream.core.compiling import Array, Struct, compiled
 from stream.suggest.work import FEATURES, scorer
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -75,7 +75,7 @@ def read_weights(path: Path = WEIGHTS_FILE) -> Array:
 
 
 @compiled
-def score(work: Record, first_candidate: int, first_offer: int, prior: float) -> None:
+def score(work: Struct, first_candidate: int, first_offer: int, prior: float) -> None:
     """Set the chances of the candidates from one on. `prior` is that of the text's reading."""
     for candidate in range(first_candidate, work.candidate_count):
         work.chances[candidate] = 0.0

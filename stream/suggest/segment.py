@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from stream.core.compiling import Record
+from stream.core.compiling import Struct
 from stream.core.count_config import CountConfig
 from stream.core.gram import QUERY, ZERO_HITS, Gram
 from stream.index.grams import Grams
@@ -181,7 +181,7 @@ class SegmentLookup:
         )
 
     @cached_property
-    def _source(self) -> Record:
+    def _source(self) -> Struct:
         return np.array([source_of(self.live, self.live.longest, LIVE)], SOURCE)[0]
 
     @cached_property

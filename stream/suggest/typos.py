@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.core.compiling import Record, compiled
+from stream.core.compiling import Struct, compiled
 from stream.index.layout import SPACE, starts
 from stream.index.search import first_from, mass, narrow, narrow_by, peak, row_of, weight
 from stream.suggest.prefilter import is_non_word
@@ -24,7 +24,7 @@ _PLAIN, _UNUSUAL, _SWAPPED = 0, 1, 2
 
 
 @compiled
-def letters_of(work: Record, start: int, end: int) -> int:
+def letters_of(work: Struct, start: int, end: int) -> int:
     """0 for a text that is never corrected: `5x7` is no slip for `5x6`."""
     letters = 0
     for at in range(start, end):
@@ -36,7 +36,7 @@ def letters_of(work: Record, start: int, end: int) -> int:
 
 
 @compiled
-def is_known(work: Record, start: int, end: int, whole: bool) -> bool:
+def is_known(work: Struct, start: int, end: int, whole: bool) -> bool:
     """Whether a text is a word that isn't a known slip or, unless `whole`, begins one."""
     for number in range(work.params.source_count):
         source = work.params.sources[number]
@@ -57,7 +57,7 @@ def is_known(work: Record, start: int, end: int, whole: bool) -> bool:
 
 
 @compiled
-def find_near(work: Record, kind: int, start: int, end: int, whole: bool) -> None:
+def find_near(work: Struct, kind: int, start: int, end: int, whole: bool) -> None:
     """Fill `work.near`, likeliest first. Two edits are tried only if one finds nothing."""
     letters, work.near_count = letters_of(work, start, end), 0
     for reach in range(1, 1 + (letters > 0) + (letters >= LONG_WORD)):
@@ -70,7 +70,7 @@ def find_near(work: Record, kind: int, start: int, end: int, whole: bool) -> Non
 
 
 @compiled
-def find_swapped(work: Record, start: int, end: int) -> None:
+def find_swapped(work: Struct, start: int, end: int) -> None:
     """As `find_near` for a text that begins some rare word: far commoner ones, but for a swap."""
     live, work.near_count = work.params.sources[0], 0
     table, top = live.table, live.depth[WORDS]
@@ -95,7 +95,7 @@ def find_swapped(work: Record, start: int, end: int) -> None:
 
 @compiled
 def _swapped(
-    work: Record, table: Record, low: int, high: int, depth: int, at: int
+    work: Struct, table: Struct, low: int, high: int, depth: int, at: int
 ) -> tuple[int, int, int]:
     """The rows that go on with the next two typed letters swapped, and where those end."""
     after = _letter_end(work.arena, at)
@@ -106,14 +106,14 @@ def _swapped(
 
 
 @compiled
-def _letter_end(source: Record, at: int) -> int:
+def _letter_end(source: Struct, at: int) -> int:
     byte = byte_at(source, at)
     return at + 1 + (byte >= 0xC0) + (byte >= 0xE0) + (byte >= 0xF0)
 
 
 @compiled
 def _walk(
-    work: Record, number: int, kind: int, start: int, end: int, reach: int, whole: bool
+    work: Struct, number: int, kind: int, start: int, end: int, reach: int, whole: bool
 ) -> None:
     """Each step is a range, its depth, the place in the typed text, the edits, and their sort."""
     source, arena = work.params.sources[number], work.arena
@@ -177,7 +177,7 @@ def _walk(
 
 @compiled
 def _push(
-    work: Record, size: int, low: int, high: int, depth: int, at: int, edits: int, sort: int
+    work: Struct, size: int, low: int, high: int, depth: int, at: int, edits: int, sort: int
 ) -> int:
     if low == high or size == len(work.stack):
         return size
@@ -187,7 +187,7 @@ def _push(
 
 
 @compiled
-def _split(work: Record, number: int, start: int, end: int, whole: bool) -> None:
+def _split(work: Struct, number: int, start: int, end: int, whole: bool) -> None:
     """Counted pairs of words that the text is, but for the space."""
     source = work.params.sources[number]
     table, low, high, top = source.table, source.low[2], source.high[2], source.depth[2]
@@ -209,7 +209,7 @@ def _split(work: Record, number: int, start: int, end: int, whole: bool) -> None
 
 @compiled
 def _note(
-    work: Record, number: int, top: int, low: int, high: int, depth: int, odds: float, whole: bool
+    work: Struct, number: int, top: int, low: int, high: int, depth: int, odds: float, whole: bool
 ) -> None:
     """Keep a range among the likeliest. Its text is the bytes from `top` to `depth` of its keys."""
     if low == high:

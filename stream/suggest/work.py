@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream.core.compiling import PLACE, Record, column, compiled, copy_bytes, int64, new_record
+from stream.core.compiling import PLACE, Struct, column, compiled, copy_bytes, int64, new_record
 from stream.index.catalogue import CATALOGUE
 from stream.index.layout import SPACE, TABLE, text
 
@@ -127,7 +127,7 @@ scorer = column("scorer", np.float32)
 
 
 @compiled
-def append(work: Record, source: Record, start: int, end: int) -> int:
+def append(work: Struct, source: Struct, start: int, end: int) -> int:
     """Add a source's bytes to the arena, and give its new end."""
     work.arena_size = copy_bytes(
         text(work.arena), work.arena_size, text(source), start, end - start
@@ -136,7 +136,7 @@ def append(work: Record, source: Record, start: int, end: int) -> int:
 
 
 @compiled
-def append_byte(work: Record, byte: int) -> None:
+def append_byte(work: Struct, byte: int) -> None:
     text(work.arena)[work.arena_size] = byte
     work.arena_size += 1
 
@@ -147,7 +147,7 @@ def mix(hashed: int, byte: int) -> int:
 
 
 @compiled
-def byte_at(source: Record, at: int) -> int:
+def byte_at(source: Struct, at: int) -> int:
     return int64(text(source)[at])
 
 
@@ -163,7 +163,7 @@ def is_of_part(byte: int) -> bool:
 
 
 @compiled
-def part_end(source: Record, at: int, end: int) -> int:
+def part_end(source: Struct, at: int, end: int) -> int:
     """Parts are words, with compounds such as `kt-ins114` taken apart."""
     while at < end and is_of_part(byte_at(source, at)):
         at += 1
@@ -172,7 +172,7 @@ def part_end(source: Record, at: int, end: int) -> int:
 
 @compiled
 def holds_part(
-    source: Record, at: int, end: int, other: Record, start: int, stop: int, whole: bool
+    source: Struct, at: int, end: int, other: Struct, start: int, stop: int, whole: bool
 ) -> bool:
     """Whether a part of a text starts with another's bytes; if `whole`, with at most an s more."""
     size = stop - start
@@ -189,7 +189,7 @@ def holds_part(
 
 
 @compiled
-def find_words(work: Record) -> None:
+def find_words(work: Struct) -> None:
     """Note where each finished word of the line starts, and last where the unfinished one does."""
     work.words, work.word_starts[0] = 0, work.line
     for at in range(work.line, work.line_end):
@@ -199,5 +199,5 @@ def find_words(work: Record) -> None:
     work.partial = work.word_starts[work.words]
 
 
-def new_params() -> Record:
+def new_params() -> Struct:
     return new_record(PARAMS)

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
--- Keeps, of each record, the version with the highest stamp.
--- ARGV[1]: a new version mark for the whole set. Then a name and a record, repeated.
+-- Keeps, of each entry, the version with the highest stamp.
+-- ARGV[1]: a new version mark for the whole set. Then a name and an entry, repeated.
 
 local RECORDS = KEYS[1]
 for i = 2, #ARGV, 2 do
