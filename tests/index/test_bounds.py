@@ -10,6 +10,7 @@ import pytest
 TESTS = Path(__file__).parent.parent
 CHECKED = [
     "index/test_table.py",
+    "store/test_merging.py",
     "suggest/test_half_applied_changes.py",
     "suggest/test_reference.py",
 ]

@@ -226,7 +226,7 @@ class Run:
             assert not generation or int(generation[1]) == store.stored.generation, key
             held = self.server.client.dump(key) or b""
             forgotten = [text for text in texts if text in SECRETS and text.encode() in held]
-            assert key == keys.RECORDS.encode() or not forgotten, key
+            assert key == keys.METADATA.encode() or not forgotten, key
 
 
 async def _given(rule, store):

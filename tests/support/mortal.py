@@ -53,7 +53,7 @@ async def mortal_store(settings, calls=float("inf")):
     """Its leases end with it, as they would a few seconds later."""
     async with open_store(settings, settings.redis_url) as store:
         mortal = MortalConnection(store.connection, calls)
-        store.connection = store.shards.connection = store.records._connection = mortal
+        store.connection = store.shards.connection = store.metadata._connection = mortal
         try:
             yield store
         finally:
