@@ -62,9 +62,13 @@ class Ours:
 
     @property
     def parts(self) -> dict[str, list[int]]:
-        """Process ids. The builder is a child of the endpoint, and their CPU is added up."""
+        """Process ids. The builder is a child of the endpoint."""
         workers = [worker.pid for worker in self.workers]
-        return {"workers": workers, "Redis": [self.redis.pid], "builder": [self.endpoint.pid]}
+        return {
+            "workers": workers,
+            "Redis": [self.redis.pid],
+            "builder and endpoint": [self.endpoint.pid],
+        }
 
     def restart_workers(self, *flags: object) -> None:
         for worker in self.workers:

@@ -73,9 +73,7 @@ PEERS = {
     "streams-store": Peer(f"{_STREAMS}, votes in its in-memory store", _kafka_streams, "memory"),
     "streams-rocksdb": Peer(f"{_STREAMS}, votes in RocksDB", _kafka_streams, "rocksdb"),
     "streams-tumbling": Peer(f"{_STREAMS}, tumbling", _kafka_streams),
-    "quix": Peer(
-        f"Quix Streams {_QUIX_VERSION}, tumbling", _quix, processes=min(CORES, PARTITIONS)
-    ),
+    "quix": Peer(f"Quix Streams {_QUIX_VERSION}, tumbling", _quix, processes=_QUIX_PROCESSES),
     "faust": Peer(f"Faust {version('faust-streaming')} Table, tumbling", _faust),
 }
 
