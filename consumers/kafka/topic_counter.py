@@ -27,7 +27,8 @@ from stream.reading.messages import message_reader
 log = logging.getLogger(__name__)
 
 _SCHEMA_WAIT_S = 0.5
-_MOST_PER_WRITE, _LONGEST_GATHERING_S = 100_000, 2
+# A worker that is behind anyway gathers searches into larger writes.
+_LONGEST_GATHERING_S = 4
 
 
 class TopicCounter:
@@ -97,17 +98,9 @@ class TopicCounter:
                     "Kafka deleted %d records of %s before they were counted",
                     *(piece.lost, self.topic.label(partition)),
                 )
-        if not self._gathers_more(fetch):
+        is_due = time.monotonic() - self.pipeline.flushed_at > _LONGEST_GATHERING_S
+        if is_due or not fetch.is_behind() or self.pipeline.has_full_write():
             await self.pipeline.flush()
-
-    def _gathers_more(self, fetch: Fetch) -> bool:
-        """The more searches a write has, the more of them share each record and page."""
-        waiting = sum(buffer.position - buffer.settled for buffer in self._buffers.values())
-        return (
-            fetch.is_behind()
-            and waiting < _MOST_PER_WRITE
-            and time.monotonic() - self.pipeline.flushed_at < _LONGEST_GATHERING_S
-        )
 
     def _read(self, partition: TopicPartition, records: list[Any]) -> Batch:
         intake, read = self._intakes[partition], self._readers[partition]

@@ -18,9 +18,6 @@ from stream.store.store import Store
 
 Keep = Callable[[list[Accepted]], Awaitable[None]]
 
-_ROWS_PER_WRITE = 100_000
-_CHARS_PER_WRITE = 5_000_000
-
 
 def newest_time_ms(rows: Iterable[Search | Drop]) -> int | None:
     """The time that `--shift` moves to now. A stray date in the future mustn't set it."""
@@ -81,7 +78,7 @@ async def load_rows(
     )
     pipeline.keep, pipeline.keeps_old = keep, keeps_old
     buffer = pipeline.buffers["file"]
-    rows, unwritten_rows, unwritten_chars = iter(rows), 0, 0
+    rows = iter(rows)
     try:
         while piece := list(islice(rows, PIECE)):
             numbers = itertools.count(buffer.position + 1)
@@ -89,12 +86,9 @@ async def load_rows(
                 piece, numbers, repeat(None), store.clock_ms(), on_drop
             )
             buffer.add(Batch(searches, dropped, buffer.position + len(piece)))
-            unwritten_rows += len(piece)
-            unwritten_chars += sum(len(search.query) for search in searches)
-            if unwritten_rows >= _ROWS_PER_WRITE or unwritten_chars >= _CHARS_PER_WRITE:
+            if pipeline.has_full_write():
                 await store.refresh()
                 await pipeline.flush()
-                unwritten_rows = unwritten_chars = 0
             on_piece()
             await asyncio.sleep(0)
         await pipeline.flush(everything=True)

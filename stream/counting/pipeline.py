@@ -21,6 +21,8 @@ from stream.store.writer import FencedError, Outcome, Rounds, Writer, rounds_of
 
 # Work is cut into pieces of this many searches. The pauses between them let other tasks run.
 PIECE = 1_000
+# The more searches a write has, the more of them share each record and page. It takes memory.
+_SEARCHES_PER_WRITE, _CHARS_PER_WRITE = 200_000, 5_000_000
 # With nothing to write, an empty write still finds out whether Redis has lost anything.
 _CHECK_EVERY_S = 1.0
 
@@ -97,6 +99,14 @@ class Pipeline:
             for source in sources
         }
         return cls(store, stored, analyzer, settle_s, checkpoints, on_written=on_written)
+
+    def has_full_write(self) -> bool:
+        """Whoever has more to add at once should flush only then."""
+        buffers = self.buffers.values()
+        return (
+            sum(buffer.new_searches for buffer in buffers) >= _SEARCHES_PER_WRITE
+            or sum(buffer.new_chars for buffer in buffers) >= _CHARS_PER_WRITE
+        )
 
     async def flush(self, everything: bool = False) -> None:
         """Write the searches that have settled."""

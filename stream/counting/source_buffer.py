@@ -43,6 +43,8 @@ class SourceBuffer:
         self.position = self.settled = checkpoint.offset
         self.tally: Tally = Counter(checkpoint.tally)
         self.has_hits, self.lost = checkpoint.has_hits, checkpoint.lost
+        # What has come since the last release.
+        self.new_searches = self.new_chars = 0
         self.flood = FloodGuard(longest_window_s)
         self._keystrokes = Keystrokes(settle_s * 1000, checkpoint.typing)
         self._wait_ms = settle_s * 1000 + _GRACE_MS
@@ -61,6 +63,8 @@ class SourceBuffer:
             _Waiting(batch, size, self._arrival_ms + wait_ms, self._idle_ms + wait_ms)
         )
         self._waiting_size += size
+        self.new_searches += len(batch.searches)
+        self.new_chars += chars
         self.position = batch.end
 
     def wait(self, elapsed_ms: float) -> None:
@@ -69,6 +73,7 @@ class SourceBuffer:
 
     def release(self, everything: bool = False) -> Iterator[tuple[Batch, list[Accepted]]]:
         """Each batch that no later keystroke can reach, with the searches of it that count."""
+        self.new_searches = self.new_chars = 0
         while self._waiting:
             first = self._waiting[0]
             if not (

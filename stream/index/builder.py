@@ -19,6 +19,9 @@ _RULES_EVERY_S = 0.2
 # Each job waits this many times as long as it took, and so takes a small share of a core.
 _COUNTS_REST = 40
 _LONGEST_COUNTS_REST_S = 0.3
+# Under heavy ingest, each change lengthens that, so that more of them share a merge. Up to a part
+# of the shortest window, within what a vote may outlast it by (see `steps_of`).
+_REST_PER_CHANGE_S, _REST_UNDER_LOAD_S, _REST_PER_WINDOW = 30e-6, 1.5, 1 / 1_000
 _CHORES_REST = 200
 _CHECK_EVERY_S = 2.0
 # In a table of fewer rows, non-words are sought at every change.
@@ -125,14 +128,20 @@ class Builder:
         await follower.read_feed()
         if follower.is_broken:
             return False
-        await follower.recount()
+        changes = await follower.recount()
         # An old generation's keys are being deleted, and must not empty its index meanwhile.
         await self._store.refresh()
         if follower.shards is not self._store.shards:
             return False
         if follower.counts.changed:
             self._merge(follower)
-        rest_s = min(_COUNTS_REST * (time.thread_time() - cpu_s), _LONGEST_COUNTS_REST_S)
+        under_load_s = min(
+            changes * _REST_PER_CHANGE_S,
+            _REST_UNDER_LOAD_S,
+            follower.config.windows_s[0] * _REST_PER_WINDOW,
+        )
+        longest_s = max(_LONGEST_COUNTS_REST_S, under_load_s)
+        rest_s = min(_COUNTS_REST * (time.thread_time() - cpu_s), longest_s)
         self._current_at = started
         self._counts_due_at = started + rest_s if rest_s > _STEP_EVERY_S else 0.0
         return True

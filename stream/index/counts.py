@@ -14,8 +14,8 @@ from stream.store.cells import NEVER
 from stream.store.keys import gram_and_segment
 from stream.store.measuring import Counted
 
-# New grams are merged at the latest when this many wait, or a twentieth of the table.
-_MOST_WAITING = 10_000
+# New grams are merged at the latest when this many wait, or a tenth of the table.
+_MOST_WAITING = 30_000
 
 
 class LiveCounts:
@@ -62,7 +62,7 @@ class LiveCounts:
             self._new.update(zip(names, places, strict=True))
             self._new_numbers.append(numbers[~is_known])
             self._new_count = places.stop
-            if len(self._new) > max(_MOST_WAITING, self.table.sizes.rows // 20):
+            if len(self._new) > max(_MOST_WAITING, self.table.sizes.rows // 10):
                 self.merge()
         self.changed |= bool(len(rows))
 

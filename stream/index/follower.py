@@ -51,14 +51,18 @@ class Follower:
         changes = await self._feed.read()
         self._changes += changes
 
-    async def recount(self) -> None:
-        """Take the changes that have been read, and count the grams whose windows have slid."""
+    async def recount(self) -> int:
+        """Take the changes that were read, and count the grams whose windows have slid.
+
+        Returns the number of those changes.
+        """
         changes, self._changes = self._changes, []
         for counted in changes:
             self.counts.take(counted)
         names = self.counts.due(await self.shards.horizons())
         for at in range(0, len(names), _NAMES_PER_READ):
             self.counts.take(measure(*await self.shards.read(names[at : at + _NAMES_PER_READ])))
+        return sum(len(counted.numbers) for counted in changes)
 
     def hide_forgotten(self, rules: Mapping[str, Rule]) -> bool:
         """Whether new rules have taken anything out. The counts must then be loaded again."""

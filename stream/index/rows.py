@@ -37,7 +37,7 @@ class RowMaker:
         self._language = language
         self._display = Tokenizer(language).display
         self._stop_words = stop_words(language)
-        self._traits_of = lru_cache(1 << 12)(self._traits)
+        self._traits_of = lru_cache(1 << 14)(self._traits)
 
     def rows(self, gram: Gram, scope: str, rotated: bool = True) -> Iterator[tuple[str, int]]:
         """Each key with its traits."""
