@@ -98,7 +98,8 @@ services:
   redis:
     image: redis:8
     restart: unless-stopped
-    command: [redis-server, --appendonly, "yes", --maxmemory, 2gb, --maxmemory-policy, noeviction]
+    command: [redis-server, --appendonly, "yes", --rdbcompression, "no",
+              --maxmemory, 2gb, --maxmemory-policy, noeviction]
     volumes: ["redis:/data"]
     healthcheck:
       test: [CMD-SHELL, redis-cli ping | grep -q PONG]

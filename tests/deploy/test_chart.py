@@ -50,6 +50,15 @@ def test_a_secret_among_the_values_is_refused(secret):
         manifests({"settings": {secret: "x"}})
 
 
+def test_an_upgrade_stops_the_old_workers_first_and_keeps_the_endpoints_up():
+    strategies = {
+        m["metadata"]["name"].rpartition("-")[2]: m["spec"]["strategy"]
+        for m in of_kind("Deployment", {})
+    }
+    assert strategies["worker"] == {"type": "Recreate"}
+    assert strategies["endpoint"]["rollingUpdate"]["maxUnavailable"] == 0
+
+
 def test_a_misspelt_value_is_refused():
     with pytest.raises(RefusedError, match="replcas"):
         manifests({"worker": {"replcas": 3}})

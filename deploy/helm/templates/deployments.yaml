@@ -10,7 +10,12 @@ spec:
   replicas: {{ $own.replicas }}
   {{- end }}
   strategy:
+    {{- if eq $role "worker" }}
+    # Workers of two versions must not write together. Searches wait in Kafka meanwhile.
+    type: Recreate
+    {{- else }}
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+    {{- end }}
   selector:
     matchLabels:
       {{- include "querygram.roleSelector" (list $ $role) | nindent 6 }}
