@@ -150,7 +150,7 @@ def windows_flag(windows_s: Iterable[int]) -> list[str]:
 
 
 def new_redis(rig: Rig) -> RedisServer:
-    arguments = ["--appendonly", "yes" if rig.append_only else "no"]
+    arguments = ["--appendonly", "yes" if rig.append_only else "no", "--rdbcompression", "no"]
     return RedisServer(rig.folder(), BINARIES[rig.redis], arguments)
 
 
