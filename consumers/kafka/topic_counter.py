@@ -62,7 +62,10 @@ class TopicCounter:
     def saved(self) -> dict[TopicPartition, int]:
         return {p: self.pipeline.saved[self.topic.source(p)] for p in self.partitions}
 
-    def lag(self) -> int:
+    def lag(self) -> int | None:
+        """None until a fetch has told where a partition ends."""
+        if not self._latest:
+            return None
         return sum(max(0, self._latest.get(p, 0) - saved) for p, saved in self.saved().items())
 
     async def count(self, fetch: Fetch) -> None:

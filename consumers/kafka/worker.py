@@ -81,6 +81,7 @@ class Worker:
         except UnavailableError as error:
             warn_of(error)
             self._problem = str(error)
+            self._note_lag()
             if self.counter:
                 metrics.rewinds.inc()
             self.counter = None
@@ -157,10 +158,14 @@ class Worker:
     async def _restore_files(self) -> None:
         await restore_files(self._store, self._store.stored, self._settings.entity_model)
 
-    async def _report(self) -> None:
-        if self.counter:
-            self._lag = self.counter.lag()
+    def _note_lag(self) -> None:
+        """The last one known stands while the worker finds its place again."""
+        if self.counter and (lag := self.counter.lag()) is not None:
+            self._lag = lag
         metrics.lag.set(self._lag)
+
+    async def _report(self) -> None:
+        self._note_lag()
         settings, connection = self._settings, self._store.connection
         problem = self._why_not_counting()
         report = activity.WorkerReport(

@@ -15,7 +15,12 @@ def test_measuring_one_row_again_replaces_it_and_keeps_the_others(tmp_path):
 
 def test_a_target_is_judged_only_once_both_of_its_sides_are_measured(tmp_path):
     results = Results(tmp_path / "results.json")
-    results.add("ingest", "querygram", {"searches/s": 3_000, "CPU µs": 60})
+    costs = {"Redis CPU µs": 12, "builder and endpoint CPU µs": 5}
+    results.add("ingest", "querygram", {"searches/s": 3_000, **costs})
     results.add("ingest", PEERS["streams"].name, {"searches/s": 2_000})
     verdicts = [line.split(" | ")[-3:] for line in targets.markdown(results).splitlines()[2:]]
-    assert verdicts == [["1.5x", "at least 2x", "no |"], ["60", "at most 65", "yes |"]]
+    assert verdicts == [
+        ["1.5x", "at least 2x", "no |"],
+        ["12", "at most 15", "yes |"],
+        ["5", "at most 4", "no |"],
+    ]

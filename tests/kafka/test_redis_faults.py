@@ -45,6 +45,10 @@ def test_a_full_redis_makes_the_worker_wait_while_expiry_goes_on(deployment, red
     assert endpoint.texts("so") == ["sofa"]
     assert endpoint.top() == {"sofa": 3}
     wait_until(lambda: metric(worker, "querygram_consumer_lag") == 3, "the lag to show")
+    # It must stand through each new try, or an alert would start over.
+    rewinds = metric(worker, "querygram_rewinds_total")
+    while metric(worker, "querygram_rewinds_total") < rewinds + 2:
+        assert metric(worker, "querygram_consumer_lag") == 3
     assert not answers(f"{worker.url}/readyz")
     wait_until(lambda: endpoint.get("/status")["warnings"], "status to say so")
 
