@@ -187,16 +187,18 @@ def _measuring(rig: Rig, system: Counting) -> Iterator[dict[str, float]]:
     """Its figures are there afterwards. `CPU µs` leaves out the broker and the benchmark itself."""
     figures: dict[str, float] = {}
     is_ours = isinstance(system, ours.Ours)
+    others = {"broker": [rig.kafka.pid]}
     if is_ours:
         appended, write_s = system.appended_bytes(), _write_seconds(system)
-    broker, stopwatch = Stopwatch({"broker": [rig.kafka.pid]}), Stopwatch(system.parts)
+        others["builder alone"] = [system.endpoint.builder_pid()]
+    beside, stopwatch = Stopwatch(others), Stopwatch(system.parts)
     before, own_s = system.read(), time.process_time()
     yield figures
     elapsed_s, own_s = stopwatch.elapsed_s(), time.process_time() - own_s
     searches = system.read() - before
     costs = stopwatch.cpu_us_each(searches)
     figures |= {"searches/s": searches / elapsed_s, "CPU µs": sum(costs.values())}
-    figures |= (costs if is_ours else {}) | broker.cpu_us_each(searches)
+    figures |= (costs if is_ours else {}) | beside.cpu_us_each(searches)
     figures["feeder CPU µs"] = own_s * 1e6 / searches
     if is_ours:
         if rig.append_only:

@@ -33,7 +33,7 @@ TARGETS = [
         if peer.slides
     ),
     Target(ROWS["usual"], NAME, "Redis CPU µs", _MOST, 15),
-    Target(ROWS["usual"], NAME, "builder and endpoint CPU µs", _MOST, 4),
+    Target(ROWS["usual"], NAME, "builder alone CPU µs", _MOST, 4),
     Target(ROWS["expiring"], NAME, "searches/s", _LEAST, 8, PEERS["quix"].name),
     Target(ROWS["expiring"], NAME, "searches/s", _LEAST, 30, PEERS["faust"].name),
     Target(ROWS["log"], NAME + WITH_ENTITIES, "searches/s", _LEAST, 0.5, NAME),

@@ -12,12 +12,16 @@ from stream.counting.intake import Accepted
 from stream.store.batches import Votes
 from stream.store.checkpoint import COUNTED, Tally
 
+# A write takes about 60 bytes of memory for each vote, and five times that for each different gram.
+_MOST_VOTES, _VOTES_PER_GRAM = 3_500_000, 5
+
 
 class _Box:
     def __init__(self) -> None:
         self.votes = Votes([], [], [], [], [], [])
         self.text_numbers: dict[object, int] = {}
         self.gram_numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        self._weighed = self._vote_count = 0
 
     def add(self, text: object, names: Iterable[str], time_ms: int, voter: bytes) -> None:
         votes = self.votes
@@ -28,6 +32,13 @@ class _Box:
         votes.texts.append(self.text_numbers[text])
         votes.times_ms.append(time_ms)
         votes.voters.append(voter)
+
+    def weight(self) -> int:
+        """The memory that writing these would take, in votes."""
+        texts = self.votes.texts
+        self._vote_count += sum(map(self.votes.sizes.__getitem__, texts[self._weighed :]))
+        self._weighed = len(texts)
+        return self._vote_count + _VOTES_PER_GRAM * len(self.gram_numbers)
 
     def close(self) -> Votes:
         return self.votes._replace(names=list(self.gram_numbers))
@@ -86,6 +97,9 @@ class Ballot:
             voters.append(search.voter)
             counted.append(search)
         tally[COUNTED] += len(counted) - before
+
+    def is_full(self) -> bool:
+        return self._typed.weight() + self._picked.weight() >= _MOST_VOTES
 
     def votes(self) -> Votes:
         return self._typed.close()

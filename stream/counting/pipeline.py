@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple, Self
 
 from stream.core.errors import UnavailableError
@@ -21,7 +22,7 @@ from stream.store.writer import FencedError, Outcome, Rounds, Writer, rounds_of
 
 # Work is cut into pieces of this many searches. The pauses between them let other tasks run.
 PIECE = 1_000
-# The more searches a write has, the more of them share each record and page. It takes memory.
+# The more searches a write has, the more of them share each record and page.
 _SEARCHES_PER_WRITE, _CHARS_PER_WRITE = 200_000, 5_000_000
 # With nothing to write, an empty write still finds out whether Redis has lost anything.
 _CHECK_EVERY_S = 1.0
@@ -119,12 +120,9 @@ class Pipeline:
         if not (released or everything) and time.monotonic() - self.flushed_at < _CHECK_EVERY_S:
             return
 
-        # 1. Turn searches into votes. A crash here loses nothing: no checkpoint has moved.
-        rules = self._follow_rules()
-        ballot, written = await self._fill_ballot(released)
-        if self.keep:
-            await self.keep(ballot.counted)
-        # 2. Send them, and then the checkpoints. A crash in between only has them cast again.
+        # 1. Cast the votes. A crash here loses nothing: no checkpoint has moved.
+        ballot, rules, written = await self._fill_ballots(released)
+        # 2. Cast the last of them, and then the checkpoints. A crash in between only repeats votes.
         checkpoints = {source: self.buffers[source].checkpoint() for source in released}
         await self._send(ballot, rules, checkpoints if self._resumable else {})
         self.saved.update({source: c.offset for source, c in checkpoints.items()})
@@ -151,13 +149,15 @@ class Pipeline:
     def _oldest_ms(self) -> int:
         return self._store.clock_ms() - self.stored.config.windows_s[-1] * 1000
 
-    async def _fill_ballot(
+    async def _fill_ballots(
         self, released: dict[str, list[tuple[Batch, list[Accepted]]]]
-    ) -> tuple[Ballot, Written]:
+    ) -> tuple[Ballot, object, Written]:
+        """Sends each that is full. Returns the last, with the rules that it was filled under."""
         batches = [pair for pairs in released.values() for pair in pairs]
         segments = await self._segments.admit([searches for _, searches in batches])
         oldest_ms = self._oldest_ms()
-        ballot = Ballot(self._analyzer, segments, 0 if self.keeps_old else oldest_ms)
+        new_ballot = partial(Ballot, self._analyzer, segments, 0 if self.keeps_old else oldest_ms)
+        rules, ballot = self._follow_rules(), new_ballot()
         total: Tally = Counter()
         for source, pairs in released.items():
             buffer = self.buffers[source]
@@ -166,12 +166,15 @@ class Pipeline:
             for batch, searches in pairs:
                 batch.tally[Reason.KEYSTROKE] += len(batch.searches) - len(searches)
                 for start in range(0, len(searches), PIECE):
+                    if ballot.is_full():
+                        await self._send(ballot, rules, {})
+                        rules, ballot = self._follow_rules(), new_ballot()
                     ballot.add(searches[start : start + PIECE], flood, batch.tally)
                     await asyncio.sleep(0)
                 buffer.tally += batch.tally
                 total += batch.tally
         arrivals = [batch.first_arrival_ms for batch, _ in batches if batch.first_arrival_ms]
-        return ballot, Written(total, min(arrivals, default=0))
+        return ballot, rules, Written(total, min(arrivals, default=0))
 
     def _rounds(self, ballot: Ballot) -> Rounds:
         votes, picks = ballot.votes(), ballot.picks()
@@ -188,6 +191,8 @@ class Pipeline:
         self, ballot: Ballot, rules: object, checkpoints: dict[str, Checkpoint]
     ) -> None:
         """`rules` are the store's as they were when the ballot was filled."""
+        if self.keep:
+            await self.keep(ballot.counted)
         while True:
             if rules is not self._store.rules:
                 rules, searches = self._follow_rules(), ballot.counted

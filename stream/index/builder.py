@@ -19,9 +19,9 @@ _RULES_EVERY_S = 0.2
 # Each job waits this many times as long as it took, and so takes a small share of a core.
 _COUNTS_REST = 40
 _LONGEST_COUNTS_REST_S = 0.3
-# Under heavy ingest, each change lengthens that, so that more of them share a merge. Up to a part
-# of the shortest window, within what a vote may outlast it by (see `steps_of`).
-_REST_PER_CHANGE_S, _REST_UNDER_LOAD_S, _REST_PER_WINDOW = 30e-6, 1.5, 1 / 1_000
+# The faster changes come, the longer that may be, so that more of them share a merge. It stays a
+# small part of the shortest window, within what a vote may outlast that by (see `steps_of`).
+_CHANGES_A_SECOND_PER_REST_S, _REST_UNDER_LOAD_S, _REST_PER_WINDOW = 8_000, 1.5, 1 / 1_000
 _CHORES_REST = 200
 _CHECK_EVERY_S = 2.0
 # In a table of fewer rows, non-words are sought at every change.
@@ -136,7 +136,7 @@ class Builder:
         if follower.counts.changed:
             self._merge(follower)
         under_load_s = min(
-            changes * _REST_PER_CHANGE_S,
+            changes / max(started - self._current_at, _STEP_EVERY_S) / _CHANGES_A_SECOND_PER_REST_S,
             _REST_UNDER_LOAD_S,
             follower.config.windows_s[0] * _REST_PER_WINDOW,
         )

@@ -112,18 +112,21 @@ class LiveCounts:
         """A table of the rows that new grams take, with each one's owner and oldest ticks."""
         numbers = self._numbers_of_new()
         is_shown = numbers[:, self._windows - 1] >= self._floor
-        # For each key: its gram's place in `numbers`, its traits, and whether it is the gram's own.
-        found: dict[str, tuple[int, int, bool]] = {}
+        # For each key, its gram's place in `numbers`, its traits, and whether it is the gram's own,
+        # as one number: that sorts and converts much faster than a tuple.
+        found: dict[str, int] = {}
         segment = None
         for number, name in compress(enumerate(self._new), is_shown.tolist()):
             gram, its_segment = gram_and_segment(name.decode())
             if its_segment != segment:
                 segment = its_segment
                 rows, scope = row_maker(self._config.language_of(segment)).rows, scope_of(segment)
+            own = scope + gram
             for key, traits in rows(gram, scope):
-                found[key] = number, traits, key == scope + gram
+                found[key] = number << 32 | traits << 1 | (key == own)
         keys = sorted(found)
-        grams, traits_, is_own = np.array(list(map(found.get, keys)), np.int64).reshape(-1, 3).T
+        packed = np.fromiter(map(found.__getitem__, keys), np.int64, len(keys))
+        grams, traits_, is_own = packed >> 32, (packed & 0xFFFF_FFFF) >> 1, packed & 1
         own_rows = np.empty(len(numbers), np.int32)
         own_rows[grams[is_own > 0]] = np.flatnonzero(is_own)
         counts, oldest = np.split(numbers[grams], 2, axis=1)

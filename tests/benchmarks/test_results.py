@@ -15,7 +15,7 @@ def test_measuring_one_row_again_replaces_it_and_keeps_the_others(tmp_path):
 
 def test_a_target_is_judged_only_once_both_of_its_sides_are_measured(tmp_path):
     results = Results(tmp_path / "results.json")
-    costs = {"Redis CPU µs": 12, "builder and endpoint CPU µs": 5}
+    costs = {"Redis CPU µs": 12, "builder alone CPU µs": 5}
     results.add("ingest", "querygram", {"searches/s": 3_000, **costs})
     results.add("ingest", PEERS["streams"].name, {"searches/s": 2_000})
     verdicts = [line.split(" | ")[-3:] for line in targets.markdown(results).splitlines()[2:]]
