@@ -122,6 +122,8 @@ def _time_backlogs(
         for _ in range(runs):
             figures = _count(rig, system, backlog, islice(searches, stretch))
             if isinstance(system, ours.Ours):
+                figures["Redis B/search, busy"] = system.stored_bytes() / backlog.sent
+                system.wait_for_rest()
                 figures["Redis B/search"] = system.stored_bytes() / backlog.sent
             yield figures
 

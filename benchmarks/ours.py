@@ -16,6 +16,7 @@ from benchmarks.usage import Stopwatch, cpu_s
 from benchmarks.workload import Search
 from consumers.kafka.admin import group_of
 from stream.core.settings import Settings
+from stream.store.keys import shard_keys
 from tests.support.deployment import Deployment
 from tests.support.redis_servers import BINARIES, RedisServer
 from tests.support.server_process import wait_until
@@ -110,6 +111,11 @@ class Ours:
 
     def stored_bytes(self) -> int:
         return self.used_memory() - self._empty_bytes
+
+    def wait_for_rest(self) -> None:
+        """Until the feeds, which hold the last seconds' changes, are gone."""
+        feeds = [keys.feed for keys in shard_keys(0)]
+        wait_until(lambda: not self.redis.client.exists(*feeds), "the feeds to empty")
 
     def appended_bytes(self) -> int:
         """All that Redis's own thread has written, but its replies. A child does the rewrites."""
