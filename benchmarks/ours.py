@@ -25,7 +25,7 @@ NAME = "querygram"
 # The least that a live feeder keeps ahead of each worker, which gathers large writes when behind.
 BACKLOG = 150_000
 # Parsing the whole page, several times a second, would take CPU from the workers.
-_DEALT_WITH = re.compile(r"^querygram_searches_(?:counted|dropped)_total\S* (\S+)$", re.MULTILINE)
+_DEALT_WITH = re.compile(r"^querygram_searches_(counted|dropped)_total\S* (\S+)$", re.MULTILINE)
 
 
 class Ours:
@@ -97,14 +97,18 @@ class Ours:
 
     def read(self) -> int:
         """The searches that are in Redis, or were dropped."""
-        pages = "".join(worker.metrics_page() for worker in self._living_workers())
-        return int(sum(map(float, _DEALT_WITH.findall(pages))))
+        return self._dealt_with().total()
 
-    def worker_metrics(self) -> Counter[str]:
-        return sum((worker.metrics() for worker in self.workers), Counter())
+    def _dealt_with(self) -> Counter[str]:
+        pages = "".join(worker.metrics_page() for worker in self._living_workers())
+        searches: Counter[str] = Counter()
+        for fate, number in _DEALT_WITH.findall(pages):
+            searches[fate] += int(float(number))
+        return searches
 
     def counted_share(self) -> float:
-        return self.worker_metrics()["querygram_searches_counted_total"] / self.read()
+        searches = self._dealt_with()
+        return searches["counted"] / searches.total()
 
     def used_memory(self) -> int:
         return self.redis.client.info("memory")["used_memory"]

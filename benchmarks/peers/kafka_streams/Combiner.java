@@ -1,6 +1,5 @@
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.*;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.*;
 import org.apache.kafka.streams.processor.StreamPartitioner;
@@ -25,7 +24,8 @@ class Combiner {
   private int searches;
 
   static KStream<Integer, byte[]> shuffle(KStream<byte[], byte[]> messages, int partitions) {
-    Map<TaskId, Combiner> combiners = new ConcurrentHashMap<>();
+    // A thread that was paused may still commit a task that has since gone to another.
+    ThreadLocal<Map<TaskId, Combiner>> combiners = ThreadLocal.withInitial(HashMap::new);
     StreamPartitioner<Integer, byte[]> byKey = (topic, key, block, n) -> Optional.of(Set.of(key));
     return messages
         .processValues(() -> new Gatherer(combiners))
@@ -43,10 +43,10 @@ class Combiner {
   }
 
   private static class Gatherer extends ContextualFixedKeyProcessor<byte[], byte[], byte[]> {
-    private final Map<TaskId, Combiner> combiners;
+    private final ThreadLocal<Map<TaskId, Combiner>> combiners;
     private final Combiner own = new Combiner();
 
-    Gatherer(Map<TaskId, Combiner> combiners) {
+    Gatherer(ThreadLocal<Map<TaskId, Combiner>> combiners) {
       this.combiners = combiners;
     }
 
@@ -61,17 +61,17 @@ class Combiner {
         voters.computeIfAbsent(gram, unused -> new LongArrayList(2)).add(voter);
       }
       if (own.searches++ == 0) {
-        combiners.put(context().taskId(), own);
+        combiners.get().put(context().taskId(), own);
         context().forward(message);
       }
     }
   }
 
   private static class Sender extends ContextualProcessor<byte[], byte[], Integer, byte[]> {
-    private final Map<TaskId, Combiner> combiners;
+    private final ThreadLocal<Map<TaskId, Combiner>> combiners;
     private final Block.Writer[] writers;
 
-    Sender(Map<TaskId, Combiner> combiners, int partitions) {
+    Sender(ThreadLocal<Map<TaskId, Combiner>> combiners, int partitions) {
       this.combiners = combiners;
       this.writers = new Block.Writer[partitions];
       Arrays.setAll(writers, unused -> new Block.Writer());
@@ -79,7 +79,7 @@ class Combiner {
 
     @Override
     public void process(Record<byte[], byte[]> first) {
-      Combiner own = combiners.get(context().taskId());
+      Combiner own = combiners.get().get(context().taskId());
       own.votersBySecond.forEach(this::sendSecond);
       for (int to = 0; to < writers.length; to++) send(to, Block.ofSearches(own.searches));
       own.votersBySecond.clear();
