@@ -73,7 +73,8 @@ def uncalled(monkeypatch):
     for _, owner in inspect.getmembers(faust_overrides, inspect.isclass):
         if owner.__module__ == faust_overrides.__name__ and owner not in (BatchApp, Event):
             for name, method in list(vars(owner).items()):
-                if inspect.isfunction(method):
+                # Python 3.14 keeps a class's annotations in a function of its own making.
+                if inspect.isfunction(method) and method.__name__ != "__annotate__":
                     watch(owner, name, method)
     watch(BatchApp, "_new_transport", BatchApp._new_transport)
     return names
