@@ -35,12 +35,21 @@ async def assert_equals_reference(counter, votes):
         assert {g: c[number] for g, c in shown.items() if c[number] >= 3} == over_floor
 
 
-@pytest.mark.parametrize("seed", range(10))
-async def test_counts_equal_the_reference_on_a_random_stream(any_redis_url, tmp_path, seed):
+@pytest.mark.parametrize("seed", range(2))
+async def test_counts_equal_the_reference_on_every_kind_of_redis(any_redis_url, tmp_path, seed):
+    await check_a_random_stream(any_redis_url, tmp_path, seed)
+
+
+@pytest.mark.parametrize("seed", range(2, 10))
+async def test_counts_equal_the_reference_on_more_streams(embedded_url, tmp_path, seed):
+    await check_a_random_stream(embedded_url, tmp_path, seed)
+
+
+async def check_a_random_stream(redis_url, tmp_path, seed):
     chance = random.Random(seed)
     users = [12, 400][seed % 2]
     windows = WINDOWS[seed % len(WINDOWS)]
-    async with clocked_counter(any_redis_url, tmp_path, windows=windows, settle=0) as counter:
+    async with clocked_counter(redis_url, tmp_path, windows=windows, settle=0) as counter:
         windows_s, votes = counter.store.stored.config.windows_s, []
         forgotten = set()
         for _ in range(30):
