@@ -1,4 +1,4 @@
-FROM python:3.11-slim AS base
+FROM python:3.14-slim AS base
 # Numba keeps compiled code for one model of CPU. This one runs wherever the image does.
 ENV PATH=/opt/querygram/bin:$PATH PYTHONUNBUFFERED=1 NUMBA_CPU_NAME=generic
 

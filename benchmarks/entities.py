@@ -26,7 +26,7 @@ def measure(training: list[str], test: str, name: str) -> dict[str, float]:
     given = []
     for document in documents:
         sentences = [sentence.words for sentence in document]
-        given += map(iob_tags, map(len, sentences), tagger.tag(sentences))
+        given += map(iob_tags, map(len, sentences), tagger.tag(sentences), strict=True)
     return {
         "f1": tagger.evaluate(documents).f1,
         "seqeval": f1_score(_true_tags(test), given),

@@ -74,7 +74,7 @@ async def rebuild(
     return Rebuilt(read, losses + later)
 
 
-async def _planned(store: Store, target: Stored, recount: "Recount | None") -> Stored:
+async def _planned(store: Store, target: Stored, recount: Recount | None) -> Stored:
     stored = store.stored
     target = replace(target, key_fingerprint=target.key_fingerprint or stored.key_fingerprint)
     if recount:

@@ -32,7 +32,7 @@ class Job(NamedTuple):
     check_after: int
 
     @classmethod
-    def from_arguments(cls) -> "Job":
+    def from_arguments(cls) -> Job:
         _, broker, topic, windows, check_after = sys.argv[1:]
         return cls(broker, topic, int(windows.split(",")[-1]), int(check_after))
 

@@ -38,7 +38,9 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         return space + text if numeric[place] else text + space
 
     shown = lines if any(columns) else lines[1:]
-    click.echo("\n".join("  ".join(map(aligned, line, places)).rstrip() for line in shown))
+    click.echo(
+        "\n".join("  ".join(map(aligned, line, places, strict=False)).rstrip() for line in shown)
+    )
 
 
 def print_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -49,7 +51,7 @@ def note(text: str) -> None:
     click.echo(printable(text), err=True)
 
 
-def progress() -> "Progress":
+def progress() -> Progress:
     """A progress bar on standard error, if that is a terminal."""
     from rich import progress as bars
     from rich.console import Console

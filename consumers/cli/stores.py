@@ -4,7 +4,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import uvloop
 
@@ -28,7 +28,6 @@ from stream.store.store import Store
 if TYPE_CHECKING:
     from stream.index.index import Index
 
-Result = TypeVar("Result")
 # More to do while the store is open.
 Also = Callable[[Store], Awaitable[None]]
 
@@ -36,7 +35,7 @@ Also = Callable[[Store], Awaitable[None]]
 _REPORT_TIME_MS = 2_000_000_000_000
 
 
-def on_store(
+def on_store[Result](
     settings: Settings, work: Callable[[Store], Awaitable[Result]], *, create: bool = False
 ) -> Result:
     """Do some work on the live store, beside a running service or without one."""
@@ -56,7 +55,7 @@ def on_store(
         return uvloop.run(run(redis_url))
 
 
-async def index_of(store: Store, settings: Settings) -> "Index":
+async def index_of(store: Store, settings: Settings) -> Index:
     # Numba takes a quarter of a second to import, which most commands can do without.
     from stream.index.loading import load_index
 
@@ -68,8 +67,8 @@ async def nothing_more(store: Store) -> None:
     pass
 
 
-def live_index(settings: Settings, also: Also = nothing_more) -> "Index":
-    async def read(store: Store) -> "Index":
+def live_index(settings: Settings, also: Also = nothing_more) -> Index:
+    async def read(store: Store) -> Index:
         index = await index_of(store, settings)
         await also(store)
         return index
@@ -82,12 +81,12 @@ def index_of_rows(
     rows: Iterable[Search | Drop],
     on_tally: Callable[[Tally], None] = lambda tally: None,
     also: Also = nothing_more,
-) -> "Index":
+) -> Index:
     """Count rows in a throwaway store. The newest counts as now, and none is too old."""
     collect_seldom()
     rows = list(rows) if isinstance(rows, Iterator) else rows
 
-    async def count(redis_url: str, folder: Path) -> "Index":
+    async def count(redis_url: str, folder: Path) -> Index:
         connection = await Connection.open(redis_url)
         try:
             store = Store(connection, FileBackup(folder / "rules"), lambda: _REPORT_TIME_MS)

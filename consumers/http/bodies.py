@@ -1,14 +1,12 @@
 """A request's body, whatever its content type says: curl and sendBeacon don't call theirs JSON."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from litestar import Request
 
 from consumers.http.exchange import RefusalError
 from stream.core.errors import QuerygramError
-
-Value = TypeVar("Value")
 
 
 async def read_body(request: Request[Any, Any, Any], most_bytes: int) -> bytes:
@@ -26,7 +24,7 @@ async def read_body(request: Request[Any, Any, Any], most_bytes: int) -> bytes:
     raise QuerygramError("the connection ended before the body did")
 
 
-async def json_body(
+async def json_body[Value](
     request: Request[Any, Any, Any], kind: type[Value], expected: str, most_bytes: int
 ) -> Value:
     try:

@@ -1,6 +1,6 @@
 """The routes' parameters. A description is also what a wrong value is told."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from litestar import Request
 from litestar.di import NamedDependency
@@ -10,8 +10,9 @@ from consumers.http.resources import Resources
 from stream.core.search import MAX_CATEGORY_CHARS, MAX_QUERY_CHARS
 from stream.suggest.options import MODELS
 
-AnyRequest: TypeAlias = Request[Any, Any, Any]
-Given: TypeAlias = NamedDependency[SkipValidation[Resources]]
+# Not `type` statements: Litestar reads these when it builds the routes.
+AnyRequest = Request[Any, Any, Any]
+Given = NamedDependency[SkipValidation[Resources]]
 
 
 def about(description: str, **constraints: Any) -> QueryParameter:
@@ -23,7 +24,7 @@ def up_to(most: int) -> QueryParameter:
 
 
 if TYPE_CHECKING:
-    _Model: TypeAlias = str
+    type _Model = str
 else:
     _Model = Literal[(*MODELS, "")]
 

@@ -9,7 +9,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import aiokafka.client
 import faust
@@ -20,8 +20,6 @@ from faust.serializers.codecs import Codec
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, TopicT
 from faust.types.tuples import ConsumerMessage
-
-T = TypeVar("T")
 
 # By asking about a deleted topic, aiokafka would have the broker make one with a single partition
 # and a short retention.
@@ -38,7 +36,7 @@ class KafkaConsumer(AIOKafkaConsumer):  # type: ignore[misc]
                 raise
 
 
-class Event(Generic[T]):
+class Event[T]:
     """Holds a batch, since Faust would take a tuple or a mapping for one of its own models."""
 
     def __init__(self, batch: T, partition: tuple[str, int]) -> None:
@@ -53,7 +51,7 @@ class _AsIs(Codec):
 
 
 class _Thread(driver.AIOKafkaConsumerThread):
-    app: "BatchApp"
+    app: BatchApp
 
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         return self.app.new_kafka_consumer()
@@ -78,7 +76,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
 
 
 class _Consumer(driver.Consumer):
-    app: "BatchApp"
+    app: BatchApp
 
     def _new_consumer_thread(self) -> _Thread:
         return _Thread(self, loop=self.loop, beacon=self.beacon)
@@ -126,7 +124,7 @@ class BatchApp(faust.App):
     def topic_of_events(self, *names: str) -> TopicT:
         return self.topic(*names, value_serializer=_AsIs(), acks=False)
 
-    async def in_consumer_thread(self, call: Callable[..., Awaitable[T]], *arguments: Any) -> T:
+    async def in_consumer_thread[T](self, call: Callable[..., Awaitable[T]], *arguments: Any) -> T:
         result: T = await self.consumer._thread.call_thread(call, *arguments)
         return result
 

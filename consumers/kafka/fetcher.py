@@ -82,7 +82,7 @@ class Fetcher:
             if starts:
                 async with asyncio.timeout(_STUCK_S):
                     return Fetch(assigned, await self._slices(starts))
-        except (TimeoutError, NoOffsetForPartitionError):
+        except TimeoutError, NoOffsetForPartitionError:
             self.forget_positions()
         except _REFUSALS as error:
             self.forget_positions()

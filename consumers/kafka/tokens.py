@@ -115,7 +115,7 @@ def _oidc_tokens(url: str, client: str, secret: str, scope: str | None, ca: str 
             raise UnavailableError(f"{name} {problem}: HTTP {error.code}") from None
         except (OSError, HTTPException) as error:
             raise UnavailableError(f"{name} is unavailable: {error}") from None
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except ValueError, KeyError, TypeError, AttributeError:
             raise UnavailableError(f"{name} answered with no access_token") from None
 
     return Tokens(issue)

@@ -11,7 +11,7 @@ import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -23,9 +23,8 @@ log = logging.getLogger(__name__)
 cgutils: Any = _cgutils
 
 # An element of a structured array. In compiled code its fields are attributes.
-Struct: TypeAlias = Any
-Array: TypeAlias = np.typing.NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
+type Struct = Any
+type Array = np.typing.NDArray[Any]
 
 _OPTIONS: dict[str, Any] = {"no_cfunc_wrapper": True, "error_model": "numpy", "fastmath": True}
 
@@ -52,7 +51,7 @@ CACHE_FOLDER = _cache_folder()
 numba.config.CACHE_DIR = str(CACHE_FOLDER)  # type: ignore[attr-defined]
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """A function that only compiled code calls."""
     return register_jitable(**_OPTIONS)(function)
 

@@ -3,16 +3,16 @@
 The text holds no control character but the tab, which separates the parts of a compound gram.
 """
 
-from typing import TYPE_CHECKING, Final, TypeAlias
+from typing import TYPE_CHECKING, Final
 
 if TYPE_CHECKING:
     import numpy as np
 
-Gram: TypeAlias = str
+type Gram = str
 # A gram's number of voters in each window, shortest window first.
-Counts: TypeAlias = tuple[int, ...]
+type Counts = tuple[int, ...]
 # Whole numbers for many grams at once. Counts have a row for each window.
-Numbers: TypeAlias = "np.typing.NDArray[np.int64]"
+type Numbers = np.typing.NDArray[np.int64]
 
 MAX_ORDER: Final = 5
 

@@ -1,7 +1,6 @@
 """Decides which grams a search's text votes for, and remembers the answer."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
 
 from stream.core.count_config import CountConfig
 from stream.core.gram import CATEGORY, ENTITY, QUERY, ZERO_HITS, Gram
@@ -14,7 +13,7 @@ from stream.text.tokenizer import Tokenizer, TooDeepError
 
 # A query, alone if it found something in the default segment, or with its segment, `found` and
 # category.
-Text: TypeAlias = str | tuple[str, str, bool, str | None]
+type Text = str | tuple[str, str, bool, str | None]
 
 _CATEGORISED = f"{QUERY}{ZERO_HITS}12345"
 _MOST_REMEMBERED_GRAMS = 1_000_000

@@ -66,7 +66,7 @@ class Searches:
             for search, tick in self._of(vote, gram)
         )
 
-    def latest_for(self, vote: Vote, without: "Searches") -> int:
+    def latest_for(self, vote: Vote, without: Searches) -> int:
         """The tick that the vote would have from these searches alone, or else 0."""
         gram = parts_of(vote.name)
         if gram.is_phrase:

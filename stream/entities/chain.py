@@ -5,14 +5,13 @@ a Single word. Scores are logarithms.
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stream.entities.corpus import OUTSIDE, Sentence, Span, spans_of
 
-Scores: TypeAlias = NDArray[np.float64]
+type Scores = NDArray[np.float64]
 
 # Far below any real score, and still safe to exponentiate.
 IMPOSSIBLE = -200.0

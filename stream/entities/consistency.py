@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TypeAlias
 
 from stream.entities.abbreviations import abbreviations
 from stream.entities.corpus import CONTEXT_SENTENCES, Span
 from stream.text.phrases import Phrases
 
-Chances: TypeAlias = dict[Span, float]
+type Chances = dict[Span, float]
 
 _LONG_FORM_WEIGHT = 0.5
 _NEARBY_WEIGHT = 0.7

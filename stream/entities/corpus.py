@@ -1,14 +1,14 @@
 """Labelled text, and the two ways to write its entities: as spans and as tags."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 # About the length of an abstract. Many corpora don't mark where a document ends.
 CONTEXT_SENTENCES = 10
 OUTSIDE = "O"
 
 # The first word, the word after the last, and the type.
-Span: TypeAlias = tuple[int, int, str]
+type Span = tuple[int, int, str]
 
 
 class Sentence(NamedTuple):
@@ -17,7 +17,7 @@ class Sentence(NamedTuple):
 
 
 # Sentences in their order. A file that marks no documents is one.
-Document: TypeAlias = list[Sentence]
+type Document = list[Sentence]
 
 
 def sentences_of(documents: Iterable[Document]) -> Iterator[Sentence]:

@@ -5,7 +5,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from stream.entities.chain import Scores
 from stream.entities.features import Rows
 
 # A sentence's features, and its words' true states.
-Example: TypeAlias = tuple[Rows, list[int]]
+type Example = tuple[Rows, list[int]]
 
 _ITERATIONS = 60
 

@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
-from typing import TypeAlias
 
 from stream.entities.abbreviations import abbreviations
 from stream.entities.corpus import CONTEXT_SENTENCES
 from stream.entities.lexicon import Lexicon, PhraseMarker
 
 # For each word of a sentence, its features.
-Rows: TypeAlias = list[list[str]]
+type Rows = list[list[str]]
 
 EDGE = "<>"
 CACHED_WORDS = 50_000

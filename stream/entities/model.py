@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import msgspec
 
@@ -19,7 +19,7 @@ _MAGIC = b"querygram entities "
 _HEADER = _MAGIC + b"1\n"
 _MAX_MODEL_BYTES = 1 << 30
 
-Parameters: TypeAlias = CrfWeights | HmmCounts
+type Parameters = CrfWeights | HmmCounts
 
 
 class Model(msgspec.Struct):

@@ -46,7 +46,7 @@ class IndexReader:
         """Move to the latest index. While that can't be read whole, the one in use stays."""
         try:
             manifest = _decode_manifest((self._folder / MANIFEST).read_bytes())
-        except (OSError, ValueError):
+        except OSError, ValueError:
             self._drop_if_damaged()
             return
         known = self._manifest

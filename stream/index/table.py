@@ -78,7 +78,7 @@ class Table:
     def empty(cls, views: int, windows: int, floor: int) -> Self:
         return cls.blank(Sizes(0, 0, views, windows, floor))
 
-    def changes(self, keys: bytes, weights: Array, traits: Sequence[int] | Array) -> "Table":
+    def changes(self, keys: bytes, weights: Array, traits: Sequence[int] | Array) -> Table:
         """Changes to this table, from sorted keys that each end in a zero byte."""
         text = np.frombuffer(keys, np.uint8)
         made = Table.blank(self.sizes._replace(rows=len(traits), text_bytes=len(text)))
@@ -86,7 +86,7 @@ class Table:
         made.weights[:], made.facts[:, TRAITS] = np.minimum(weights, HEAVIEST), traits
         return made
 
-    def changes_with(self, rows: Array, weights: Array, added: "Table") -> tuple["Table", Array]:
+    def changes_with(self, rows: Array, weights: Array, added: Table) -> tuple[Table, Array]:
         """Changes that give some rows new weights, beside other changes, which overrule them.
 
         Also gives each one's origin: one of the rows, or the complement of one of `added`.
@@ -105,8 +105,8 @@ class Table:
         return made, origins
 
     def merged(
-        self, changes: "Table", allocate: Allocate = private_memory, *, adding: bool = False
-    ) -> tuple["Table", Array]:
+        self, changes: Table, allocate: Allocate = private_memory, *, adding: bool = False
+    ) -> tuple[Table, Array]:
         """The next table, and each row's origin: an old row, or the complement of a change's.
 
         A change replaces a row's weights, or is added to them. No votes remove the row.

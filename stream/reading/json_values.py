@@ -56,7 +56,7 @@ def path_of_records(
                         return None
                     if is_listed and is_text(inner):
                         found = outer
-        except (ijson.JSONError, ValueError, ArithmeticError):
+        except ijson.JSONError, ValueError, ArithmeticError:
             return None
     return found
 
@@ -98,7 +98,7 @@ def json_values(source: InputFile) -> Iterator[str]:
                 return
             try:
                 value, end = decode(held, place)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 raise QuerygramError(
                     f"{source.name}: record {number:,} is not valid JSON, or is over "
                     f"{MAX_MESSAGE_BYTES:,} characters"

@@ -85,7 +85,7 @@ def message_reader(
             time = native.time
             if time is not None:
                 time = moment_ms(time) if isinstance(time, datetime) else epoch_ms(time)
-        except (ValueError, OverflowError, RecursionError):
+        except ValueError, OverflowError, RecursionError:
             return read_any(message)
         if native.user_query is not UNSET:
             return read_any(message)

@@ -27,7 +27,7 @@ def parquet_rows(source: InputFile) -> Iterator[list[str]]:
         for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
             columns = _flat(pa.Table.from_batches([batch])).columns
             yield from map(list, zip(*map(_texts, columns), strict=True))
-    except (pa.ArrowException, OSError, ValueError, OverflowError):
+    except pa.ArrowException, OSError, ValueError, OverflowError:
         raise QuerygramError(
             f"{source.name} is not a Parquet file that can be read: it may be cut short or damaged"
         ) from None

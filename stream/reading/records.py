@@ -1,6 +1,6 @@
 """JSON objects of any layout: parsing, field paths and shippers' envelopes."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import msgspec
 from msgspec import UNSET
@@ -11,7 +11,7 @@ from stream.reading.describing import describe, json_type
 from stream.reading.events import EVENT_FIELDS, OTHER_EVENT, is_other_event
 from stream.reading.fields import SearchMaker
 
-JsonObject: TypeAlias = dict[str, Any]
+type JsonObject = dict[str, Any]
 
 ROLES = ("query", "user", "time", "segment", "hits", "id", "category")
 # Given as a field, it turns off one that would be found by its name.

@@ -133,7 +133,7 @@ def _clock(text: str) -> time:
 def _zone(name: str) -> tzinfo:
     try:
         return UTC if name.upper() == "UTC" else ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise QuerygramError(f"timezone {name!r} is not a zone such as Europe/Paris") from None
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 from math import hypot, log
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 from stream.core.gram import MAX_ORDER
 from stream.reports.library import DocumentText
@@ -13,7 +13,7 @@ from stream.reports.snapshot import Snapshot
 from stream.text.lexicon import stop_words
 from stream.text.tokenizer import Tokenizer
 
-Phrase: TypeAlias = tuple[str, ...]
+type Phrase = tuple[str, ...]
 
 
 class Background(Protocol):

@@ -1,11 +1,10 @@
 """One shape for every report, so that a terminal, a CSV file and a chart can show any of them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
 
 import msgspec
 
-Cell: TypeAlias = str | int | float | None
+type Cell = str | int | float | None
 
 
 class Report(msgspec.Struct, kw_only=True):

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 import redis.exceptions as errors
@@ -21,7 +21,6 @@ log = logging.getLogger(__name__)
 Argument = str | bytes | int
 Command = Sequence[Argument]
 ScriptCall = tuple[Sequence[str], Sequence[Argument]]
-Reply = TypeVar("Reply")
 
 _OLDEST_REDIS = 7
 _REFUSED = (errors.AuthenticationError, errors.NoPermissionError)
@@ -121,7 +120,7 @@ class Connection:
 
         return await self._on_primary(send)
 
-    async def _on_primary(self, send: Callable[[], Awaitable[Reply]]) -> Reply:
+    async def _on_primary[Reply](self, send: Callable[[], Awaitable[Reply]]) -> Reply:
         """An idle connection can still lead to the old primary long after a failover."""
         async with self._plain_errors():
             try:

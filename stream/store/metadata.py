@@ -10,15 +10,13 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import msgspec
 
 from stream.core.errors import UnavailableError
 from stream.store import keys, scripts
 from stream.store.connection import Connection
-
-Value = TypeVar("Value")
 
 _VERSION = "version"
 _ENTRIES_PER_CALL = 500
@@ -106,7 +104,7 @@ class Metadata:
         with suppress(UnavailableError):
             await asyncio.to_thread(self._backup.write, undone)
 
-    def values(self, prefix: str, kind: type[Value]) -> dict[str, Value]:
+    def values[Value](self, prefix: str, kind: type[Value]) -> dict[str, Value]:
         """Those whose names start so, by the rest of their names."""
         return {
             name.removeprefix(prefix): msgspec.json.decode(entry.value, type=kind)

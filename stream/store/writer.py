@@ -212,7 +212,7 @@ class Writer:
                 written.append(ended.part.shard)
         return written
 
-    async def _merge(self, leases: list[_Lease]) -> "list[list[Write]]":
+    async def _merge(self, leases: list[_Lease]) -> list[list[Write]]:
         shards, voting = self._shards, [lease for lease in leases if lease.part.names]
         if not voting:
             return [[] for _ in leases]

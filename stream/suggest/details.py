@@ -28,7 +28,7 @@ _MOST_HIGHLIGHTED_CHARS = 400
 
 def explain(
     found: list[Suggestion],
-    lookup: "SegmentLookup",
+    lookup: SegmentLookup,
     space: Workspace,
     previous: str,
     options: Options,
@@ -73,19 +73,19 @@ def counted_people(count: int) -> str:
     return f"{count:,} {'person' if count == 1 else 'people'}"
 
 
-def _recent(lookup: "SegmentLookup", row: int) -> list[str]:
+def _recent(lookup: SegmentLookup, row: int) -> list[str]:
     for window, seconds in enumerate(lookup.config.windows_s[:-1]):
         if count := int(lookup.live.weights(row, row + 1, window)[0]):
             return [f"{count:,} did so in the last {format_window(seconds)}, which counts extra."]
     return []
 
 
-def categorise(found: list[Suggestion], lookup: "SegmentLookup") -> None:
+def categorise(found: list[Suggestion], lookup: SegmentLookup) -> None:
     for suggestion in found:
         suggestion.categories = categories_of(suggestion.text, lookup)[:_MOST_CATEGORIES]
 
 
-def categories_of(line: str, lookup: "SegmentLookup") -> list[str]:
+def categories_of(line: str, lookup: SegmentLookup) -> list[str]:
     """Commonest first: where people searched for it, and then where the seeds have it."""
     tables = [lookup.live, *([Grams(lookup.seeded.table, scope_of())] if lookup.seeded else [])]
     tables = [grams for grams in tables if grams.has_categories]

@@ -29,7 +29,7 @@ _NEXT_TERM = re.compile(r"\n|\s(?:and|or|not)\s", re.IGNORECASE)
 
 
 def expert_suggestions(
-    lookup: "SegmentLookup", text: str, previous: str, options: Options
+    lookup: SegmentLookup, text: str, previous: str, options: Options
 ) -> list[Suggestion]:
     refused = {
         "model=kneser-ney": checked_model(options.model) == KNESER_NEY,
@@ -66,7 +66,7 @@ def _split(text: str) -> tuple[str, str]:
 
 
 def _suggestions(
-    lookup: "SegmentLookup", text: str, previous: str, options: Options
+    lookup: SegmentLookup, text: str, previous: str, options: Options
 ) -> list[Suggestion]:
     view = lookup.live.longest + 1 if options.window is None else options.window
     line = Line(lookup, text, previous, view, options.limit + _SPARE_OPTIONS)
@@ -86,7 +86,7 @@ def _suggestions(
     return found
 
 
-def _ranked(lookup: "SegmentLookup", line: Line, options: Options) -> Iterator[Suggestion]:
+def _ranked(lookup: SegmentLookup, line: Line, options: Options) -> Iterator[Suggestion]:
     tiers = line.tiers()
     seen, hidden = set(line.earlier), lookup.rule_filter.hidden
     for place, tier in enumerate(tiers):
@@ -106,7 +106,7 @@ def _ranked(lookup: "SegmentLookup", line: Line, options: Options) -> Iterator[S
             return
 
 
-def _voters(lookup: "SegmentLookup", option: Option, line: Line) -> int:
+def _voters(lookup: SegmentLookup, option: Option, line: Line) -> int:
     """Those of a lone term; or those who searched for all the line's terms, in this order."""
     if option.is_term and not line.earlier:
         return lookup.live.count(option.gram, line.view)
@@ -114,7 +114,7 @@ def _voters(lookup: "SegmentLookup", option: Option, line: Line) -> int:
     return lookup.live.count(search, line.view) if option.is_term else 0
 
 
-def _reason(lookup: "SegmentLookup", option: Option, line: Line) -> str:
+def _reason(lookup: SegmentLookup, option: Option, line: Line) -> str:
     people = counted_people(lookup.live.count(option.gram, line.view))
     parts = " with ".join(f"“{part}”" for part in option.gram[1:].split("\t"))
     return (
@@ -122,12 +122,12 @@ def _reason(lookup: "SegmentLookup", option: Option, line: Line) -> str:
     )
 
 
-def _may_show(lookup: "SegmentLookup", line: Line, text: str) -> bool:
+def _may_show(lookup: SegmentLookup, line: Line, text: str) -> bool:
     words = line.recent + lookup.tokenizer.words(text[len(line.head) :])
     return not lookup.rule_filter.hidden(close_up(" ".join(words)))
 
 
-def _pinned(lookup: "SegmentLookup", typed: str) -> list[Suggestion]:
+def _pinned(lookup: SegmentLookup, typed: str) -> list[Suggestion]:
     texts = {
         text
         for folded, text in lookup.rule_filter.pins

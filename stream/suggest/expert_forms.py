@@ -17,7 +17,7 @@ _OPENING = re.compile(r'(?i)(?P<exp>exp +)?(?:[\w.]+[:=])?(?P<star>\*)?(?P<quote
 _TRUNCATED = re.compile(r'\w[*$]\d{0,2}"? ?(?:$|[.\[])')
 
 
-def finished_term(lookup: "SegmentLookup", term: str, typed: str, style: str) -> str:
+def finished_term(lookup: SegmentLookup, term: str, typed: str, style: str) -> str:
     """The commonest form of a term that suits the line's style and what was typed of the term.
 
     Empty if there is none.
@@ -38,12 +38,12 @@ def finished_term(lookup: "SegmentLookup", term: str, typed: str, style: str) ->
     return next(filter(None, (continued(typed, form) for form in forms)), "")
 
 
-def with_star(lookup: "SegmentLookup", words: str) -> str:
+def with_star(lookup: SegmentLookup, words: str) -> str:
     """Bare words, with a star if the last is a stem."""
     return words + "*" * (words[-1:].isalpha() and _is_stem(lookup, fold(words)))
 
 
-def _is_stem(lookup: "SegmentLookup", words: str) -> bool:
+def _is_stem(lookup: SegmentLookup, words: str) -> bool:
     """Whether most who used the last word truncated it."""
     word, live = words.rpartition(" ")[2], lookup.live
     forms = live.counts_of(f"{kinds.TERM_FORM}{word}\t")
@@ -59,7 +59,7 @@ def opens_heading(typed: str) -> bool:
     return opening is not None and bool(opening["exp"] or opening["star"])
 
 
-def _forms(lookup: "SegmentLookup", term: str) -> list[str]:
+def _forms(lookup: SegmentLookup, term: str) -> list[str]:
     """Commonest first, each in capitals where most of its voters agree on them."""
     longest = len(lookup.config.windows_s) - 1
     key = f"{term}\t"

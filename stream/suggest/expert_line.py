@@ -51,7 +51,7 @@ Tier = Iterable[Option]
 
 class Line:
     def __init__(
-        self, lookup: "SegmentLookup", text: str, previous: str, view: int, depth: int
+        self, lookup: SegmentLookup, text: str, previous: str, view: int, depth: int
     ) -> None:
         self._lookup = lookup
         self._text = text

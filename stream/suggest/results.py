@@ -1,10 +1,10 @@
 """What lookups answer. Each encodes to its JSON as it stands."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import msgspec
 
-Origin: TypeAlias = Literal["query", "ngram", "fuzzy", "seed", "pinned"]
+type Origin = Literal["query", "ngram", "fuzzy", "seed", "pinned"]
 
 
 class Suggestion(msgspec.Struct, gc=False, omit_defaults=True):

@@ -48,7 +48,7 @@ class Run:
         try:
             async with mortal_store(self.settings, calls) as store:
                 await work(store)
-        except (Killed, UnavailableError):
+        except Killed, UnavailableError:
             return False
         return True
 

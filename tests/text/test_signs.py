@@ -144,7 +144,7 @@ def test_a_ligature_of_a_whole_phrase_is_not_spelt_out():
 )
 def test_an_input_methods_steps_lead_to_each_other(steps):
     boxes = steps.split()
-    assert all(map(is_typed_on, boxes, boxes[1:]))
+    assert all(map(is_typed_on, boxes, boxes[1:], strict=False))
 
 
 @pytest.mark.parametrize(

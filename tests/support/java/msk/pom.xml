@@ -7,7 +7,7 @@
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
-      <version>4.1.1</version>
+      <version>4.4.0</version>
     </dependency>
   </dependencies>
 </project>

@@ -7,6 +7,7 @@
     <dependency>
       <groupId>org.apache.solr</groupId>
       <artifactId>solr-test-framework</artifactId>
+      <!-- Maven refuses the POM of solr-core 10.0.0, which lacks versions for Jackson. -->
       <version>9.10.1</version>
     </dependency>
   </dependencies>
