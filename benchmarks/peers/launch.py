@@ -28,7 +28,7 @@ _QUIX_VERSION = "3.28.1"
 _QUIX_PROCESSES = min(CORES, PARTITIONS)
 _HOUR_S = 3600
 _SAMPLE = 1_500
-_STREAMS = "Kafka Streams 4.1.1"
+_STREAMS = "Kafka Streams 4.4.0"
 
 
 def _faust() -> list[object]:

@@ -9,7 +9,7 @@ from tests.chaos.run import run_chaos
     ("redis", "kinds"),
     [
         ("one", 9),
-        ("cluster", 10),
+        pytest.param("cluster", 10, marks=pytest.mark.long),
         pytest.param("sentinel", 10, marks=pytest.mark.long),
         pytest.param("proxy", 9, marks=pytest.mark.long),
     ],

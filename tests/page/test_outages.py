@@ -101,7 +101,7 @@ def test_rules_act_and_can_be_undone(page, clustered):
         ("alone", stopped, "Redis"),
         ("alone", frozen, "endpoint"),
         ("clustered", stopped, "Redis"),
-        ("clustered", frozen, "Redis"),
+        pytest.param("clustered", frozen, "Redis", marks=pytest.mark.long),
         ("clustered", stopped, "endpoint"),
     ],
 )

@@ -191,10 +191,14 @@ class TestReports:
         expect(page.locator("#report h3")).to_contain_text("fr against default")
         expect(changed).to_be_hidden()
         page.locator("[name=limit]").select_option("50")
-        a, b = (page.locator(f"#report .bar.{side}").first for side in "ab")
-        colour = "(bar) => getComputedStyle(bar).backgroundColor"
-        assert a.evaluate(colour) != b.evaluate(colour)
-        assert a.bounding_box()["x"] < b.bounding_box()["x"]
+        # In one step, since the new limit draws the bars again.
+        a, b = page.wait_for_function("""() => {
+            const bars = [..."ab"].map((side) => document.querySelector(`#report .bar.${side}`));
+            return bars.every(Boolean) && bars.map((bar) => ({
+                colour: getComputedStyle(bar).backgroundColor, x: bar.getBoundingClientRect().x}));
+            }""").json_value()
+        assert a["colour"] != b["colour"]
+        assert a["x"] < b["x"]
 
     def test_picks_are_shown_by_variant(self, page, service):
         unlock(page, service)

@@ -41,6 +41,7 @@ class CompanyKafka(ApacheKafka):
             "connections.max.reauth.ms": 3_600_000,
             "sasl.oauthbearer.jwks.endpoint.url": keys.as_uri(),
             "sasl.oauthbearer.expected.audience": provider.AUDIENCE,
+            "sasl.oauthbearer.expected.issuer": provider.ISSUER,
             "sasl.oauthbearer.clock.skew.seconds": 0,
             f"{oidc}.sasl.jaas.config": f"{login};",
             f"{oidc}.sasl.server.callback.handler.class": (

@@ -107,6 +107,7 @@ class SchemaRegistry(JsonServer):
 
 class TokenProvider(JsonServer):
     CLIENT, SECRET, SCOPE, AUDIENCE = "querygram-client", "oidc+secret:/%", "kafka.read", "kafka"
+    ISSUER = "https://login.example"
     lifetime_s = 4
 
     def __init__(self):
@@ -122,7 +123,7 @@ class TokenProvider(JsonServer):
         if parse_qs(body) != form:
             return 400, {"error": "invalid_request"}
         now = int(time.time())
-        claims = {"sub": self.CLIENT, "aud": self.AUDIENCE, "iat": now}
+        claims = {"sub": self.CLIENT, "iss": self.ISSUER, "aud": self.AUDIENCE, "iat": now}
         claims["exp"] = now + 1 + self.lifetime_s
         self.issued.append(jwt.encode({"alg": "RS256", "kid": "test"}, claims, self._key))
         return 200, {"access_token": self.issued[-1], "expires_in": self.lifetime_s}

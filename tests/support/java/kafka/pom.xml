@@ -12,7 +12,8 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
-      <version>2.0.20</version>
+      <!-- Kafka brings the 1.7 API. -->
+      <version>1.7.36</version>
     </dependency>
   </dependencies>
 </project>
