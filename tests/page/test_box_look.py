@@ -5,7 +5,8 @@ from selenium.webdriver import Keys
 
 from tests.page.browsers import FORM, eventually
 
-pytestmark = pytest.mark.servers
+_BROWSERS = ["chromium", pytest.param("firefox", marks=pytest.mark.long)]
+pytestmark = [pytest.mark.servers, pytest.mark.parametrize("driver", _BROWSERS, indirect=True)]
 
 LIST = ".querygram-list"
 THREE = 'data-input="#q" data-limit="3"'
